@@ -1,0 +1,5 @@
+//! Benchmarks of board.
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,5 @@
+//! Benchmarks of files.
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,5 @@
+//! Benchmarks of stage.
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,5 @@
+//! Benchmarks of world.
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,9 @@
+//! `quell doctor`.
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> quell::Result<()> {
+    Err(quell::Error::Input("quell doctor is not built yet".into()))
+}

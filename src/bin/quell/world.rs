@@ -1,0 +1,9 @@
+//! `quell world`.
+
+/// Not built yet
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> quell::Result<()> {
+    Err(quell::Error::Input("quell world is not built yet".into()))
+}

@@ -1,0 +1,14 @@
+//! Flow directions: which of its eight neighbours a cell drains to.
+
+/// The step `(x, y)` of each direction, with `y` growing southward. Sides come before diagonals,
+/// and of equally steep directions the first wins. `d ^ 1` is the opposite of `d`.
+pub const STEPS: [(isize, isize); 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (1, -1), (-1, 1)];
+
+/// The first diagonal direction.
+pub const FIRST_DIAGONAL: u8 = 4;
+
+/// In place of a direction: water leaves the region here.
+pub const OUTLET: u8 = 8;
+
+/// In place of a direction: the cell has no data.
+pub const OUTSIDE: u8 = 9;

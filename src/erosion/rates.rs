@@ -1,0 +1,137 @@
+//! The erosion knobs as the integers that both back ends work with.
+
+use crate::error::{Result, refuse};
+use crate::{fixed, random, settings};
+
+/// Units of travel time in one pass. A link takes at least one, which bounds every walk.
+pub const PASS_TIME: u32 = 1 << 15;
+
+/// The travel time of a link that is not cut.
+pub const NEVER: u32 = 1 << 30;
+
+/// Fraction bits of an uplift or hardness factor.
+pub const FACTOR_BITS: u32 = 10;
+
+/// Leading bits of an area, after the first, that choose its travel time.
+pub const MANTISSA_BITS: u32 = 7;
+
+/// 1/√2 in units of 2⁻¹⁶.
+pub const DIAGONAL: u32 = 46_341;
+
+/// A flooded cell stands 2ⁿ units above its lowest neighbour, with n below this.
+pub const STEP_SIZES: u32 = 6;
+
+/// The most creep sub-steps in a pass.
+pub const MAX_CREEP_STEPS: u32 = 4096;
+
+/// The largest share of a height difference that creep moves in one sub-step.
+const STABLE_CREEP: f64 = 0.2;
+
+macro_rules! rates {
+    ($($(#[$doc:meta])* $name:ident: $ty:ident,)+) => {
+        /// What the stages need of the knobs. Heights are in fixed-point units.
+        #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(C)]
+        pub struct Rates {
+            $($(#[$doc])* pub $name: $ty,)+
+        }
+
+        impl Rates {
+            /// The same fields in WGSL.
+            #[cfg(feature = "gpu")]
+            pub const WGSL_FIELDS: &str = concat!($(stringify!($name), ": ", stringify!($ty), ", "),+);
+        }
+    };
+}
+
+rates! {
+    /// The rise in a pass, before the uplift map.
+    uplift: u32,
+    /// The key of the hash that sizes flood steps.
+    step_key: u32,
+    /// The area, in cells, from which a cell is a channel.
+    channel_cells: u32,
+    /// The largest rise across one cell, or 0 for no limit.
+    slide_side: i32,
+    /// The same from the midpoint of two side neighbours.
+    slide_half: i32,
+    /// The same from a quarter of the way between them.
+    slide_quarter: i32,
+    /// Creep sub-steps in a pass.
+    creep_steps: u32,
+    /// A sub-step moves `creep_factor / 2^(16 + creep_shift)` of a difference. It is under 2¹⁴.
+    creep_factor: u32,
+    /// See `creep_factor`.
+    creep_shift: u32,
+    /// The share of its gain that a channel keeps, in units of 2⁻¹⁶.
+    infill: u32,
+}
+
+impl Rates {
+    pub fn new(seed: u64, knobs: &settings::Erosion, cell_m: f64) -> Result<Self> {
+        let cell_m2 = cell_m * cell_m;
+        let creep = knobs.creep_m2 / cell_m2;
+        let creep_steps = (creep / STABLE_CREEP).ceil();
+        if creep_steps > f64::from(MAX_CREEP_STEPS) {
+            let most = f64::from(MAX_CREEP_STEPS) * STABLE_CREEP * cell_m2;
+            refuse!(
+                "erosion.creep_m2 is {}, which takes {creep_steps} sub-steps a pass on {cell_m} m cells; \
+                 the limit is {MAX_CREEP_STEPS}, so set it to at most {}",
+                knobs.creep_m2,
+                (most * 100.0).floor() / 100.0
+            );
+        }
+        let creep_at =
+            |shift: u32| (creep / creep_steps.max(1.0) * (1u64 << (16 + shift)) as f64).round() as u32;
+        let creep_shift = (1..=24).take_while(|&shift| creep_at(shift) < 1 << 14).last().unwrap_or(0);
+        let units =
+            |metres: f64| (metres * f64::from(fixed::UNITS_PER_M)).ceil().min(f64::from(fixed::LIMIT)) as i32;
+        let slide_m = knobs.max_slope * cell_m;
+        Ok(Self {
+            uplift: (knobs.uplift_m * f64::from(fixed::UNITS_PER_M)).round() as u32,
+            step_key: random::key(seed, "flood steps"),
+            channel_cells: ((knobs.channel_ha * 1e4 / cell_m2).ceil() as u32).max(1),
+            slide_side: units(slide_m),
+            slide_half: units(slide_m * 0.5f64.sqrt()),
+            slide_quarter: units(slide_m * 0.625f64.sqrt()),
+            creep_steps: creep_steps as u32,
+            creep_factor: creep_at(creep_shift),
+            creep_shift,
+            infill: (knobs.infill * 65_536.0).round() as u32,
+        })
+    }
+
+    /// How far a flooded cell stands above its lowest neighbour: 1, 2, 4 … 32 units.
+    #[inline(always)]
+    pub fn flood_step(&self, x: usize, y: usize) -> u8 {
+        1 << (((random::hash_cell(self.step_key, x as i32, y as i32) >> 16) * STEP_SIZES) >> 16)
+    }
+
+    /// The rise in a pass under an uplift factor.
+    #[inline(always)]
+    pub fn lift(&self, factor: u32) -> i32 {
+        let low = self.uplift & ((1 << FACTOR_BITS) - 1);
+        ((self.uplift >> FACTOR_BITS) * factor + ((low * factor) >> FACTOR_BITS)) as i32
+    }
+}
+
+/// The row of the travel-time table for an area: its leading bits, as in a small float.
+#[inline(always)]
+pub fn area_class(area: u32) -> usize {
+    let shift = (area | 1 << MANTISSA_BITS).ilog2() - MANTISSA_BITS;
+    ((shift << MANTISSA_BITS) + (area >> shift)) as usize
+}
+
+/// The time that a river's profile takes to cross a side link and a diagonal one, for each
+/// [`area_class`] up to that of `cells`.
+pub fn travel_times(knobs: &settings::Erosion, cell_m: f64, cells: u32) -> Vec<[u32; 2]> {
+    let row = |class: u32| {
+        let shift = (class >> MANTISSA_BITS).saturating_sub(1);
+        let first = f64::from((class - (shift << MANTISSA_BITS)) << shift);
+        let middle = first + f64::from((1u32 << shift) - 1) / 2.0;
+        let speed_m = knobs.erodibility * libm::pow(middle * cell_m * cell_m, knobs.area_exponent);
+        [cell_m, cell_m * std::f64::consts::SQRT_2]
+            .map(|link_m| ((link_m / speed_m * f64::from(PASS_TIME)).round() as u32).clamp(1, NEVER))
+    };
+    (0..=area_class(cells) as u32).map(row).collect()
+}

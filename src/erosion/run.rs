@@ -1,0 +1,96 @@
+//! Stepping a job on either back end.
+
+use super::{Model, Region};
+use crate::Raster;
+use crate::error::{Result, refuse};
+
+/// A job under way. It moves only inside these calls: to pause it, stop calling; to cancel, drop it.
+pub trait Run: Send {
+    /// The passes done so far.
+    fn pass(&self) -> u32;
+
+    /// Does some more passes, and returns when they are done. How a run is split changes no bit.
+    fn advance(&mut self, passes: u32) -> Result<()>;
+
+    /// Goes on from the present ground with another model's rates, maps and outlets, as a brush
+    /// needs. The same cells must have data.
+    fn repaint(&mut self, model: &Model) -> Result<()>;
+
+    /// Copies out the present state, and disturbs nothing.
+    fn snapshot(&mut self) -> Result<Snapshot>;
+
+    /// Floods, routes and accumulates once more, so that every cell drains. It ends the run.
+    fn settle(&mut self) -> Result<()>;
+
+    /// Settles, if that is not done yet, and copies out the result.
+    fn finish(&mut self) -> Result<Region> {
+        self.settle()?;
+        Ok(self.snapshot()?.region)
+    }
+
+    /// What the run has cost so far.
+    fn work(&self) -> Work;
+}
+
+/// A run between passes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    /// The present heights, with the drainage from before the last incision and creep. Before the
+    /// first pass nothing is routed: receivers are above [`OUTSIDE`](super::flow::OUTSIDE).
+    pub region: Region,
+    /// The cells that the last flood raised.
+    pub flooded: Raster<bool>,
+}
+
+/// The stages of a pass, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The land rises. Between passes it is fused with creep, and counted there.
+    Uplift,
+    /// Pits fill until every cell drains.
+    Flood,
+    /// Each cell picks its steepest neighbour.
+    Route,
+    /// Drainage areas add up.
+    Accumulate,
+    /// Channels cut by stream power.
+    Incise,
+    /// Slopes slide and creep.
+    Creep,
+}
+
+impl Stage {
+    /// Every stage, in order.
+    pub const ALL: [Self; 6] =
+        [Self::Uplift, Self::Flood, Self::Route, Self::Accumulate, Self::Incise, Self::Creep];
+
+    /// Its name, in lower case.
+    pub fn name(self) -> &'static str {
+        ["uplift", "flood", "route", "accumulate", "incise", "creep"][self as usize]
+    }
+}
+
+/// What a run has cost. The counts are the GPU's, and 0 on the CPU.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Work {
+    /// Seconds in each of [`Stage::ALL`]. A GPU run has them only if it is profiled.
+    pub stage_seconds: Option<[f64; 6]>,
+    /// Dispatches sent, with those that found nothing left to do.
+    pub dispatches: u64,
+    /// Dispatches that worked on each of [`Stage::ALL`].
+    pub stage_dispatches: [u64; 6],
+    /// Times that the host waited for the device, copies out aside.
+    pub host_waits: u64,
+    /// Bytes of per-cell buffers that the tiles visited read and wrote, halos and walks aside.
+    pub bytes_moved: u64,
+    /// The most dependent steps that one invocation took through device memory.
+    pub longest_chain: u32,
+}
+
+/// Refuses to go on with a run that has settled or failed.
+pub(super) fn check_open(ended: bool) -> Result<()> {
+    if ended {
+        refuse!("the run has ended: start a new one");
+    }
+    Ok(())
+}

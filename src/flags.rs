@@ -1,0 +1,1 @@
+//! The flags that the command and the viewer share.

@@ -1,0 +1,3 @@
+//! What is drawn over the ground, and never written into it.
+
+pub mod detail;

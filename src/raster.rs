@@ -1,0 +1,173 @@
+//! Grids of cells, north row first.
+
+use std::ops::{Index, IndexMut};
+
+use rayon::prelude::*;
+
+use crate::error::{Result, refuse};
+
+/// The most cells on a side of any raster that Quell reads or erodes.
+pub const MAX_SIDE: usize = 16_384;
+
+/// Refuses a size past [`MAX_SIDE`], or with no cells. Call it before allocating.
+pub fn check_size(width: usize, height: usize) -> Result<()> {
+    if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+        refuse!("the size is {width}x{height} cells, but each side must be 1 to {MAX_SIDE}");
+    }
+    Ok(())
+}
+
+/// A grid in row order, north row first. Index it by `(x, y)`: column, then row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Raster<T> {
+    width: usize,
+    height: usize,
+    cells: Vec<T>,
+}
+
+impl<T> Raster<T> {
+    /// Wraps cells in row order.
+    ///
+    /// # Panics
+    /// If there are not `width × height` of them.
+    pub fn new(width: usize, height: usize, cells: Vec<T>) -> Self {
+        assert_eq!(cells.len(), width * height, "cells of a {width}x{height} raster");
+        Self { width, height, cells }
+    }
+
+    /// A raster with one value throughout.
+    pub fn filled(width: usize, height: usize, value: T) -> Self
+    where
+        T: Clone,
+    {
+        Self::new(width, height, vec![value; width * height])
+    }
+
+    /// A raster of `cell(x, y)`, computed on all cores when it is large.
+    pub fn from_fn(width: usize, height: usize, cell: impl Fn(usize, usize) -> T + Sync) -> Self
+    where
+        T: Clone + Default + Send,
+    {
+        const CELLS_A_TASK: usize = 1 << 14;
+        let mut cells = vec![T::default(); width * height];
+        let rows = cells.par_chunks_mut(width.max(1)).enumerate();
+        rows.with_min_len(CELLS_A_TASK.div_ceil(width.max(1))).for_each(|(y, row)| {
+            for (x, value) in row.iter_mut().enumerate() {
+                *value = cell(x, y);
+            }
+        });
+        Self::new(width, height, cells)
+    }
+
+    /// Columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Columns and rows.
+    pub fn size(&self) -> (usize, usize) {
+        (self.width, self.height)
+    }
+
+    /// Every cell, in row order.
+    pub fn cells(&self) -> &[T] {
+        &self.cells
+    }
+
+    /// Every cell, in row order, to change.
+    pub fn cells_mut(&mut self) -> &mut [T] {
+        &mut self.cells
+    }
+
+    /// Gives up the cells, in row order.
+    pub fn into_cells(self) -> Vec<T> {
+        self.cells
+    }
+
+    /// One row, west to east.
+    pub fn row(&self, y: usize) -> &[T] {
+        &self.cells[y * self.width..][..self.width]
+    }
+
+    /// A cell, or `None` off the grid.
+    pub fn get(&self, x: isize, y: isize) -> Option<&T> {
+        let (x, y) = (x as usize, y as usize);
+        (x < self.width && y < self.height).then(|| &self.cells[y * self.width + x])
+    }
+
+    /// The cell nearest to a position that may be off the grid.
+    pub fn clamped(&self, x: isize, y: isize) -> &T {
+        let x = x.clamp(0, self.width as isize - 1) as usize;
+        let y = y.clamp(0, self.height as isize - 1) as usize;
+        &self[(x, y)]
+    }
+
+    /// A raster of the same size, with each cell converted.
+    pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Raster<U> {
+        Raster::new(self.width, self.height, self.cells.iter().map(convert).collect())
+    }
+
+    /// Bilinear interpolation of `value(cell)`. Cell centres lie at whole coordinates, and the
+    /// border cells extend outward.
+    pub fn linear(&self, x: f64, y: f64, value: impl Fn(&T) -> f64) -> f64 {
+        self.weighted(x, y, 0, |t| [1.0 - t, t], value)
+    }
+
+    /// As [`Self::linear`], but a Catmull–Rom cubic over 4 × 4 cells.
+    pub fn cubic(&self, x: f64, y: f64, value: impl Fn(&T) -> f64) -> f64 {
+        let weights = |t: f64| {
+            [
+                t * (t * (1.0 - 0.5 * t) - 0.5),
+                t * t * (1.5 * t - 2.5) + 1.0,
+                t * (t * (2.0 - 1.5 * t) + 0.5),
+                t * t * (0.5 * t - 0.5),
+            ]
+        };
+        self.weighted(x, y, -1, weights, value)
+    }
+
+    #[inline]
+    fn weighted<const N: usize>(
+        &self,
+        x: f64,
+        y: f64,
+        first: isize,
+        weights: impl Fn(f64) -> [f64; N],
+        value: impl Fn(&T) -> f64,
+    ) -> f64 {
+        let taps = |at: f64, cells: usize| {
+            // A cast rounds toward zero, and is far quicker than `floor` in a portable build.
+            let whole = at as isize - isize::from(at < (at as isize) as f64);
+            let index =
+                |i: usize| (whole.saturating_add(first + i as isize)).clamp(0, cells as isize - 1) as usize;
+            (std::array::from_fn::<_, N, _>(index), weights(at - whole as f64))
+        };
+        let (columns, across) = taps(x, self.width);
+        let (rows, down) = taps(y, self.height);
+        let along = |row: &[T]| (0..N).map(|i| across[i] * value(&row[columns[i]])).sum::<f64>();
+        (0..N).map(|j| down[j] * along(self.row(rows[j]))).sum()
+    }
+}
+
+impl<T> Index<(usize, usize)> for Raster<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, (x, y): (usize, usize)) -> &T {
+        debug_assert!(x < self.width);
+        &self.cells[y * self.width + x]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for Raster<T> {
+    #[inline]
+    fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
+        debug_assert!(x < self.width);
+        &mut self.cells[y * self.width + x]
+    }
+}
