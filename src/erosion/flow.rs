@@ -12,3 +12,9 @@ pub const OUTLET: u8 = 8;
 
 /// In place of a direction: the cell has no data.
 pub const OUTSIDE: u8 = 9;
+
+/// The bits of a back end's flow word that hold the direction.
+pub(super) const DIRECTION_MASK: u32 = 0xf;
+
+/// Where a flow word holds the three-bit exponent of the cell's flood step.
+pub(super) const STEP_SHIFT: u32 = 4;

@@ -18,8 +18,8 @@ pub const MANTISSA_BITS: u32 = 7;
 /// 1/√2 in units of 2⁻¹⁶.
 pub const DIAGONAL: u32 = 46_341;
 
-/// A flooded cell stands 2ⁿ units above its lowest neighbour, with n below this.
-pub const STEP_SIZES: u32 = 6;
+/// Flood steps are 1, 2, 4 … units, in this many sizes.
+const STEP_SIZES: u32 = 6;
 
 /// The most creep sub-steps in a pass.
 pub const MAX_CREEP_STEPS: u32 = 4096;
@@ -101,10 +101,18 @@ impl Rates {
         })
     }
 
-    /// How far a flooded cell stands above its lowest neighbour: 1, 2, 4 … 32 units.
+    /// A flooded cell stands 2ⁿ units above its lowest neighbour, and this is n. A constant step
+    /// would draw ruler-straight channels across filled pits; a hashed one makes them wander.
     #[inline(always)]
-    pub fn flood_step(&self, x: usize, y: usize) -> u8 {
-        1 << (((random::hash_cell(self.step_key, x as i32, y as i32) >> 16) * STEP_SIZES) >> 16)
+    pub fn step_exponent(&self, x: usize, y: usize) -> u8 {
+        (((random::hash_cell(self.step_key, x as i32, y as i32) >> 16) * STEP_SIZES) >> 16) as u8
+    }
+
+    /// The rise over a walk, from its sum of uplift factor times travel time.
+    #[inline(always)]
+    pub fn lift_over(&self, lifted: u32) -> i32 {
+        let rest = fixed::scale(self.uplift as i32, lifted % PASS_TIME * 2);
+        self.lift(lifted / PASS_TIME) + (rest >> FACTOR_BITS)
     }
 
     /// The rise in a pass under an uplift factor.

@@ -1,5 +1,6 @@
 //! Stepping a job on either back end.
 
+use super::flow::STEP_SHIFT;
 use super::{Model, Region};
 use crate::Raster;
 use crate::error::{Result, refuse};
@@ -93,4 +94,17 @@ pub(super) fn check_open(ended: bool) -> Result<()> {
         refuse!("the run has ended: start a new one");
     }
     Ok(())
+}
+
+impl Model {
+    /// A cell's flow word before the first routing.
+    #[inline(always)]
+    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u8 {
+        self.roles[(x, y)] | self.rates.step_exponent(x, y) << STEP_SHIFT
+    }
+
+    /// Whether a run of `other` can keep its flow words under this model.
+    pub(super) fn drains_like(&self, other: &Self) -> bool {
+        self.rates.step_key == other.rates.step_key && self.roles == other.roles
+    }
 }

@@ -1,0 +1,160 @@
+//! The CPU back end: vectorised stencils over every cell, and sparse updates for the rest.
+//!
+//! Little changes between passes, so the flood starts from the last pass's drainage tree, and only
+//! the cells that change receiver touch the areas. Large grids are cut into bands for the threads.
+
+mod accumulate;
+mod creep;
+mod flood;
+mod grid;
+mod incise;
+mod levels;
+mod route;
+mod uplift;
+
+use std::time::Instant;
+
+use self::grid::{Grid, direction};
+use super::flow::OUTSIDE;
+use super::model::too_high;
+use super::run::check_open;
+use super::{Model, Region, Run, Snapshot, Stage, Work};
+use crate::Result;
+use crate::fixed::NODATA;
+
+/// A run on the CPU, on the threads of the current rayon pool.
+pub struct CpuRun {
+    model: Model,
+    grid: Grid,
+    /// The heights between passes. Routing uses it as scratch.
+    ground: Vec<i32>,
+    /// The flooded heights. Creep uses it as scratch.
+    surface: Vec<i32>,
+    /// Each cell's direction and flood step: see [`grid`].
+    flow: Vec<u8>,
+    areas: Vec<u32>,
+    /// The model's factors on the grid, or nothing.
+    factors: Vec<u32>,
+    flooded: Vec<bool>,
+    /// Whether `flow` is a tree that drains to the present outlets.
+    routed: bool,
+    pass: u32,
+    settled: bool,
+    failed: bool,
+    stage_seconds: [f64; 6],
+}
+
+impl CpuRun {
+    /// A run at pass 0.
+    pub fn new(model: &Model) -> Self {
+        let grid = Grid::new(model.size());
+        let mut run = Self {
+            model: model.clone(),
+            grid,
+            ground: grid.pad(NODATA, |x, y| model.start[(x, y)]),
+            surface: vec![NODATA; grid.len()],
+            flow: Vec::new(),
+            areas: Vec::new(),
+            factors: Vec::new(),
+            flooded: vec![false; grid.len()],
+            routed: false,
+            pass: 0,
+            settled: false,
+            failed: false,
+            stage_seconds: [0.0; 6],
+        };
+        run.load_factors();
+        run.forget_drainage();
+        run
+    }
+
+    fn load_factors(&mut self) {
+        let factors = self.model.factors.as_ref();
+        self.factors = factors.map_or(Vec::new(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
+    }
+
+    fn forget_drainage(&mut self) {
+        let model = &self.model;
+        self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y));
+        self.areas = self.flow.iter().map(|&flow| u32::from(direction(flow) != OUTSIDE)).collect();
+        self.routed = false;
+    }
+
+    fn timed<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
+        let started = Instant::now();
+        let outcome = work(self);
+        self.stage_seconds[stage as usize] += started.elapsed().as_secs_f64();
+        outcome
+    }
+
+    /// Floods `ground` into `surface`, routes and accumulates.
+    fn drain(&mut self, note_flooded: bool) -> Result<()> {
+        if !self.timed(Stage::Flood, |run| run.flood(note_flooded)) {
+            self.failed = true;
+            return Err(too_high(self.pass));
+        }
+        let changes = self.timed(Stage::Route, Self::route);
+        self.timed(Stage::Accumulate, |run| run.accumulate(changes));
+        self.routed = true;
+        Ok(())
+    }
+}
+
+impl Run for CpuRun {
+    fn pass(&self) -> u32 {
+        self.pass
+    }
+
+    fn advance(&mut self, passes: u32) -> Result<()> {
+        check_open(self.settled || self.failed)?;
+        if passes > 0 {
+            self.timed(Stage::Uplift, Self::uplift);
+        }
+        for still_to_do in (0..passes).rev() {
+            self.drain(still_to_do == 0)?;
+            self.timed(Stage::Incise, Self::incise);
+            self.timed(Stage::Creep, |run| run.creep(still_to_do > 0));
+            self.pass += 1;
+        }
+        Ok(())
+    }
+
+    fn repaint(&mut self, model: &Model) -> Result<()> {
+        check_open(self.settled || self.failed)?;
+        model.check_replaces(&self.model)?;
+        let keeps_drainage = model.drains_like(&self.model);
+        self.model = model.clone();
+        self.load_factors();
+        if !keeps_drainage {
+            self.forget_drainage();
+            self.flooded.fill(false);
+        }
+        Ok(())
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        check_open(self.failed)?;
+        let grid = self.grid;
+        let region = Region {
+            cell_m: self.model.cell_m,
+            heights: grid.unpad(&self.ground, |height| height),
+            receivers: grid.unpad(&self.flow, direction),
+            areas: grid.unpad(&self.areas, |area| area),
+        };
+        Ok(Snapshot { region, flooded: grid.unpad(&self.flooded, |flooded| flooded) })
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        check_open(self.failed)?;
+        if !self.settled {
+            self.drain(true)?;
+            self.ground.copy_from_slice(&self.surface);
+            self.settled = true;
+        }
+        Ok(())
+    }
+
+    fn work(&self) -> Work {
+        Work { stage_seconds: Some(self.stage_seconds), ..Work::default() }
+    }
+}

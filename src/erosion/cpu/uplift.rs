@@ -1,0 +1,29 @@
+//! Uplift: every cell that erodes rises.
+
+use multiversion::multiversion;
+
+use super::CpuRun;
+use super::grid::erodes;
+use crate::erosion::rates::Rates;
+
+impl CpuRun {
+    pub(super) fn uplift(&mut self) {
+        let (rates, flow, factors) = (self.model.rates, &self.flow, &self.factors);
+        self.grid.each_band(&mut self.ground, |first, band| lift(rates, flow, factors, first, band));
+    }
+}
+
+/// Lifts the cells from index `first` on. The flood that follows checks the range.
+#[multiversion(targets = "simd")]
+pub fn lift(rates: Rates, flow: &[u8], factors: &[u32], first: usize, heights: &mut [i32]) {
+    let cells = heights.iter_mut().zip(&flow[first..]);
+    if factors.is_empty() {
+        for (height, &flow) in cells {
+            *height += if erodes(flow) { rates.uplift as i32 } else { 0 };
+        }
+    } else {
+        for ((height, &flow), &factors) in cells.zip(&factors[first..]) {
+            *height += if erodes(flow) { rates.lift(factors & 0xffff) } else { 0 };
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The jobs on which every back end must agree with the reference.
+
+use std::sync::Arc;
+
+use quell::erosion::{Inputs, Run, check_parity};
+use quell::fixed::{self, NODATA};
+use quell::pipeline::Request;
+use quell::{Error, Raster, Settings, random};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::reference::Reference;
+
+/// A request of one size, with some `KEY=VALUE` words of the erosion section.
+pub fn job((width, height): (usize, usize), knobs: &str, inputs: Inputs) -> Request {
+    let mut settings = Settings::default();
+    (settings.region.width, settings.region.height) = (width.max(3) as u32, height.max(3) as u32);
+    for knob in knobs.split_whitespace() {
+        let section = if knob.starts_with("cell_m") { "region" } else { "erosion" };
+        settings.assign(&format!("{section}.{knob}")).unwrap();
+    }
+    Request { seed: 7, settings, inputs: Arc::new(inputs) }
+}
+
+/// Starting heights from a formula in metres; NaN is nodata.
+pub fn ground((width, height): (usize, usize), metres: impl Fn(f64, f64) -> f64 + Sync) -> Inputs {
+    let height_at = |x, y| fixed::from_metres(metres(x as f64, y as f64)).unwrap_or(NODATA);
+    Inputs { heights: Some(Raster::from_fn(width, height, height_at)), ..Inputs::default() }
+}
+
+pub fn one_outlet((width, height): (usize, usize), at: (usize, usize)) -> Option<Raster<bool>> {
+    Some(Raster::from_fn(width, height, |x, y| (x, y) == at))
+}
+
+/// A walled valley that winds in from the corner and slopes the wrong way, so all of it floods.
+fn spiral(side: usize) -> Inputs {
+    let mut valley = Raster::filled(side, side, 500.0);
+    let (mut x, mut y, mut dx, mut dy, mut metres) = (0, 0, 1, 0, 400.0);
+    let legs = [side - 1].into_iter().chain((1..side).rev().step_by(2).flat_map(|leg| [leg, leg]));
+    for leg in legs {
+        for _ in 0..leg {
+            valley[(x as usize, y as usize)] = metres;
+            (x, y, metres) = (x + dx, y + dy, metres - 0.01);
+        }
+        (dx, dy) = (-dy, dx);
+    }
+    let size = (side, side);
+    Inputs { outlets: one_outlet(size, (0, 0)), ..ground(size, |x, y| valley[(x as usize, y as usize)]) }
+}
+
+/// Ground that is hard on one stage or another.
+pub fn named() -> Vec<(&'static str, Request)> {
+    let size = (70, 67);
+    let peaks = |x: f64, y: f64| 4000.0 + 4000.0 * random::noise(3, x / 5.0, y / 5.0).clamp(-1.0, 1.0);
+    let off_centre = |x: f64, y: f64| libm::hypot(x - 35.0, y - 33.0);
+    let ragged = |x: f64, y: f64| {
+        if off_centre(x, y) > 28.0 + 8.0 * random::noise(5, x / 6.0, y / 6.0) {
+            f64::NAN
+        } else {
+            peaks(x, y) / 50.0
+        }
+    };
+    let spikes = |x: f64, y: f64| if (x + y) % 2.0 == 0.0 { 15_990.0 } else { -16_000.0 };
+    let cliffs = |x: f64, _| if x % 3.0 == 0.0 { -16_000.0 } else { 15_990.0 };
+    let lone = Inputs { outlets: one_outlet(size, (40, 66)), ..Inputs::default() };
+    vec![
+        ("default knobs", job(size, "passes=40", Inputs::default())),
+        ("no passes", job(size, "passes=0", Inputs::default())),
+        ("3x3", job((3, 3), "passes=5", Inputs::default())),
+        ("one cell", job((1, 1), "passes=2", ground((1, 1), |_, _| 5.0))),
+        (
+            "one row",
+            job(
+                (90, 1),
+                "passes=9",
+                Inputs { outlets: one_outlet((90, 1), (3, 0)), ..ground((90, 1), peaks) },
+            ),
+        ),
+        ("flat", job(size, "passes=8", ground(size, |_, _| 10.0))),
+        ("still flat", job(size, "passes=4 uplift_m=0", ground(size, |_, _| -3.0))),
+        ("deep bowl", job(size, "passes=8", ground(size, |x, y| off_centre(x, y).powi(2) - 900.0))),
+        ("spiral", job((67, 67), "passes=5 creep_m2=0.5 erodibility=1", spiral(67))),
+        ("mountains", job(size, "passes=12 uplift_m=20 creep_m2=400 infill=0.3", ground(size, peaks))),
+        ("faces", job(size, "passes=12 uplift_m=9 max_slope=0.7", ground(size, peaks))),
+        ("spikes", job((35, 34), "passes=3 creep_m2=217.8 infill=0.99", ground((35, 34), spikes))),
+        ("cliffs", job((35, 34), "passes=3 channel_ha=0 max_slope=10 cell_m=2000", ground((35, 34), cliffs))),
+        ("ragged outline", job(size, "passes=12", ground(size, ragged))),
+        ("one outlet", job(size, "passes=12 erodibility=10 area_exponent=1", lone)),
+        ("fine cells", job((40, 33), "passes=3 cell_m=2 channel_ha=0.002", Inputs::default())),
+        ("too high by uplift", job(size, "passes=9 uplift_m=50", ground(size, |x, _| 15_700.0 + x))),
+        ("too high by flood", job(size, "passes=2 uplift_m=0", ground(size, |_, _| 16_000.0))),
+    ]
+}
+
+/// A small job with a random size, knobs at and between their limits, and random maps.
+pub fn random_job(seed: u64) -> Request {
+    let mut rng = random::stream(seed, "test job");
+    let sides = [3, 4, 5, 17, 31, 32, 33, 47, 64, 65, 97];
+    let size = (*sides.choose(&mut rng).unwrap(), *sides.choose(&mut rng).unwrap());
+    let mut map = |values: &[f32]| {
+        let (key, across) = (rng.random(), rng.random_range(1..20));
+        let pick = |x, y| {
+            values[random::hash_cell(key, x as i32 / across, y as i32 / across) as usize % values.len()]
+        };
+        rng.random_bool(0.4).then(|| Raster::from_fn(size.0, size.1, pick))
+    };
+    let (uplift, hardness) = (map(&[0.0, 0.3, 1.0, 2.5, 60.0]), map(&[0.0, 0.01, 1.0, 7.7, 60.0]));
+    let outlets = map(&[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]).map(|mut mask| {
+        mask[(1, 1)] = 1.0;
+        mask.map(|&value| value > 0.0)
+    });
+    let mut request = job(size, "", Inputs { heights: None, uplift, hardness, outlets });
+    request.seed = seed;
+    let choices: [(&str, &[f64]); 9] = [
+        ("erosion.passes", &[1.0, 4.0, 9.0]),
+        ("erosion.uplift_m", &[0.0, 0.11, 0.11, 3.0, 50.0]),
+        ("erosion.erodibility", &[0.0, 1e-6, 0.09, 0.09, 1.0, 10.0]),
+        ("erosion.area_exponent", &[0.0, 0.35, 0.5, 1.0]),
+        ("erosion.channel_ha", &[0.0, 0.5, 2.0, 10_000.0]),
+        ("erosion.creep_m2", &[0.0, 1e-4, 44.0, 44.0, 250.0, 500.0]),
+        ("erosion.infill", &[0.0, 0.4, 1.0]),
+        ("erosion.max_slope", &[0.0, 0.0, 0.01, 10.0]),
+        ("region.cell_m", &[20.0, 33.0, 33.0, 100_000.0]),
+    ];
+    for (key, values) in choices {
+        request.settings.set(key, *values.choose(&mut rng).unwrap()).unwrap();
+    }
+    request
+}
+
+/// Holds a run to the reference, `stride` passes at a time. Both may refuse alike; says if they did.
+pub fn agrees(name: &str, request: &Request, run: &mut dyn Run, stride: u32) -> bool {
+    match check_parity(&mut Reference::new(request), run, request.settings.erosion.passes, stride) {
+        Ok(()) => true,
+        Err(Error::Input(message)) if message.contains("rises past the limit") => false,
+        Err(error) => panic!("{name}: {error}\n{:?}", request.settings.erosion),
+    }
+}

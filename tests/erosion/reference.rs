@@ -1,0 +1,272 @@
+//! The model written as plainly as it can be: a heap flood, and everything recomputed each pass.
+//! It works from the knobs in 64-bit integers, and shares no arithmetic with the back ends.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use quell::erosion::flow::{FIRST_DIAGONAL, OUTLET, OUTSIDE, STEPS};
+use quell::erosion::{Model, Region, Run, Snapshot, Work};
+use quell::fixed::{LIMIT, NODATA};
+use quell::pipeline::Request;
+use quell::{Error, Raster, Result, random, settings};
+
+type Cell = (usize, usize);
+
+const ERODES: u8 = 10;
+const PASS_TIME: i64 = 1 << 15;
+const NEVER: i64 = 1 << 30;
+
+pub struct Reference {
+    request: Request,
+    roles: Raster<u8>,
+    step_key: u32,
+    state: Snapshot,
+    pass: u32,
+}
+
+impl Reference {
+    pub fn new(request: &Request) -> Self {
+        let model = request.model().expect("a valid job");
+        let (width, height) = model.size();
+        let roles = Raster::from_fn(width, height, |x, y| match model.start()[(x, y)] {
+            NODATA => OUTSIDE,
+            _ if model.is_outlet(x, y) => OUTLET,
+            _ => ERODES,
+        });
+        let region = Region {
+            cell_m: model.cell_m(),
+            heights: model.start().clone(),
+            receivers: roles.clone(),
+            areas: roles.map(|_| 0),
+        };
+        let state = Snapshot { region, flooded: roles.map(|_| false) };
+        Self {
+            request: request.clone(),
+            roles,
+            step_key: random::key(request.seed, "flood steps"),
+            state,
+            pass: 0,
+        }
+    }
+
+    fn knobs(&self) -> &settings::Erosion {
+        &self.request.settings.erosion
+    }
+
+    fn cell_m(&self) -> f64 {
+        self.state.region.cell_m
+    }
+
+    fn uplift(&self) -> i64 {
+        (self.knobs().uplift_m * 65_536.0).round() as i64
+    }
+
+    fn step(&self, (x, y): Cell) -> i64 {
+        1 << ((random::hash_cell(self.step_key, x as i32, y as i32) >> 16) * 6 / 65_536)
+    }
+
+    /// The time to cross a cell's link, from the middle of the areas that share its leading 8 bits.
+    fn travel_time(&self, cell: Cell) -> i64 {
+        let (area, cell_m) = (self.state.region.areas[cell], self.cell_m());
+        let spread = 1 << area.ilog2().saturating_sub(7);
+        let middle = f64::from(area / spread * spread) + f64::from(spread - 1) / 2.0;
+        let speed_m =
+            self.knobs().erodibility * libm::pow(middle * cell_m * cell_m, self.knobs().area_exponent);
+        let diagonal = self.state.region.receivers[cell] >= FIRST_DIAGONAL;
+        let link_m = if diagonal { cell_m * 2f64.sqrt() } else { cell_m };
+        let plain = ((link_m / speed_m * PASS_TIME as f64).round() as i64).clamp(1, NEVER);
+        let hardness = factor(&self.request.inputs.hardness, cell);
+        if plain == NEVER { NEVER } else { (plain * hardness / 1024).clamp(1, NEVER) }
+    }
+
+    fn creep_steps(&self) -> f64 {
+        (self.knobs().creep_m2 / (self.cell_m() * self.cell_m()) / 0.2).ceil()
+    }
+
+    fn cells(&self, role: u8) -> Vec<Cell> {
+        let (width, height) = self.roles.size();
+        let all = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        all.filter(|&cell| self.roles[cell] == role).collect()
+    }
+
+    fn neighbours(&self, (x, y): Cell) -> impl Iterator<Item = (u8, Cell)> {
+        (0..).zip(STEPS).filter_map(move |(direction, (dx, dy))| {
+            let (x, y) = (x as isize + dx, y as isize + dy);
+            (*self.roles.get(x, y)? != OUTSIDE).then_some((direction, (x as usize, y as usize)))
+        })
+    }
+
+    fn height(&self, cell: Cell) -> i64 {
+        self.state.region.heights[cell].into()
+    }
+
+    fn lift(&self, cell: Cell) -> i64 {
+        if self.roles[cell] == ERODES {
+            self.uplift() * factor(&self.request.inputs.uplift, cell) / 1024
+        } else {
+            0
+        }
+    }
+
+    fn is_channel(&self, cell: Cell) -> bool {
+        f64::from(self.state.region.areas[cell])
+            >= self.knobs().channel_ha * 1e4 / (self.cell_m() * self.cell_m())
+    }
+
+    /// Gives every cell that erodes a new height, all from the old ones.
+    fn update(&mut self, height: impl Fn(&Self, Cell) -> i64) {
+        let mut heights = self.state.region.heights.clone();
+        for cell in self.cells(ERODES) {
+            heights[cell] = height(self, cell).try_into().expect("a height fits 32 bits");
+        }
+        self.state.region.heights = heights;
+    }
+
+    fn flood(&mut self) -> Result<()> {
+        let mut reached = self.roles.map(|&role| (role == OUTLET).then_some(0));
+        let outlets = self.cells(OUTLET).into_iter();
+        let mut heap: BinaryHeap<_> = outlets.map(|cell| Reverse((self.height(cell), cell))).collect();
+        while let Some(Reverse((level, cell))) = heap.pop() {
+            if level > LIMIT.into() {
+                return Err(Error::Input(format!(
+                    "the ground rises past the limit of 16000 m after {} passes: \
+                     lower erosion.uplift_m or erosion.passes, or raise erosion.erodibility",
+                    self.pass
+                )));
+            }
+            for (_, next) in self.neighbours(cell) {
+                if reached[next].is_none() {
+                    let level = self.height(next).max(level + self.step(next));
+                    reached[next] = Some(level - self.height(next));
+                    heap.push(Reverse((level, next)));
+                }
+            }
+        }
+        self.update(|run, cell| run.height(cell) + reached[cell].expect("every cell is reached"));
+        self.state.flooded = reached.map(|depth| depth.is_some_and(|depth| depth > 0));
+        Ok(())
+    }
+
+    fn route(&mut self) {
+        let mut receivers = self.roles.clone();
+        for cell in self.cells(ERODES) {
+            let steepest = self.neighbours(cell).min_by_key(|&(direction, next)| {
+                let weight = if direction < FIRST_DIAGONAL { 1 << 16 } else { 46_341 };
+                (self.height(next) - self.height(cell)) * weight
+            });
+            receivers[cell] = steepest.expect("every cell has a neighbour").0;
+        }
+        self.state.region.receivers = receivers;
+    }
+
+    fn accumulate(&mut self) {
+        let mut order = self.cells(ERODES);
+        order.sort_unstable_by_key(|&cell| Reverse(self.height(cell)));
+        let region = &mut self.state.region;
+        region.areas = self.roles.map(|&role| u32::from(role != OUTSIDE));
+        for (x, y) in order {
+            let receiver = region.receiver(x, y).expect("every cell drains");
+            region.areas[receiver] += region.areas[(x, y)];
+        }
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        self.flood()?;
+        self.route();
+        self.accumulate();
+        Ok(())
+    }
+
+    fn incised(&self, start: Cell) -> i64 {
+        if !self.is_channel(start) {
+            return self.height(start);
+        }
+        let region = &self.state.region;
+        let unlifted = |cell| self.height(cell) - self.lift(cell);
+        let (mut cell, mut left, mut lifted, mut cut) = (start, PASS_TIME, 0, 0);
+        while let Some(next) = region.receiver(cell.0, cell.1) {
+            let time = self.travel_time(cell);
+            lifted += factor(&self.request.inputs.uplift, cell) * time.min(left);
+            if time > left {
+                let shift = time.ilog2().saturating_sub(15);
+                let fraction = if time == NEVER { 0 } else { (left << 16) / (time >> shift) };
+                cut = ((unlifted(cell) - unlifted(next)) * fraction) >> (16 + shift);
+                break;
+            }
+            (cell, left) = (next, left - time);
+        }
+        let uplift = self.uplift();
+        let gain = ((uplift * (lifted >> 15)) >> 10) + ((uplift * (lifted & 0x7fff)) >> 25);
+        self.height(start).min(unlifted(cell) - cut + gain)
+    }
+
+    fn slid(&self, cell: Cell) -> i64 {
+        let lowest = |axis: u8| {
+            let pair = self.neighbours(cell).filter(|(direction, _)| direction / 2 == axis);
+            pair.map(|(_, next)| self.height(next)).min().unwrap_or(NODATA.into())
+        };
+        let (low, high) = (lowest(0).min(lowest(1)), lowest(0).max(lowest(1)));
+        let rise = |run: f64| {
+            ((self.knobs().max_slope * self.cell_m() * run * 65_536.0).ceil() as i64).min(LIMIT.into())
+        };
+        let side = low + rise(1.0);
+        let quarter = low + (high - low) / 4 + rise(0.625f64.sqrt());
+        let half = low + (high - low) / 2 + rise(0.5f64.sqrt());
+        self.height(cell).min(side).min(quarter).min(half)
+    }
+
+    fn crept(&self, cell: Cell) -> i64 {
+        let sides = self.neighbours(cell).filter(|&(direction, _)| direction < FIRST_DIAGONAL);
+        let bend: i64 = sides.map(|(_, next)| self.height(next) - self.height(cell)).sum();
+        let share = self.knobs().creep_m2 / (self.cell_m() * self.cell_m()) / self.creep_steps();
+        let scaled = |shift: u32| (share * (1u64 << shift) as f64).round() as i64;
+        let shift = (16..=40).rfind(|&shift| scaled(shift) < 1 << 14).expect("a share is under a quarter");
+        let gain = (bend * scaled(shift) + (1 << (shift - 1))) >> shift;
+        let infill = (self.knobs().infill * 65_536.0).round() as i64;
+        let kept = if gain > 0 && self.is_channel(cell) { (gain * infill) >> 16 } else { gain };
+        self.height(cell) + kept
+    }
+}
+
+impl Run for Reference {
+    fn pass(&self) -> u32 {
+        self.pass
+    }
+
+    fn advance(&mut self, passes: u32) -> Result<()> {
+        for _ in 0..passes {
+            self.update(|run, cell| run.height(cell) + run.lift(cell));
+            self.drain()?;
+            self.update(Self::incised);
+            if self.knobs().max_slope > 0.0 {
+                self.update(Self::slid);
+            }
+            for _ in 0..self.creep_steps() as u32 {
+                self.update(Self::crept);
+            }
+            self.pass += 1;
+        }
+        Ok(())
+    }
+
+    fn repaint(&mut self, _: &Model) -> Result<()> {
+        unimplemented!("a reference keeps its request")
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        Ok(self.state.clone())
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        self.drain()
+    }
+
+    fn work(&self) -> Work {
+        Work::default()
+    }
+}
+
+/// A map's value in 1024ths.
+fn factor(map: &Option<Raster<f32>>, cell: Cell) -> i64 {
+    map.as_ref().map_or(1024, |map| (map[cell] * 1024.0).round() as i64)
+}
