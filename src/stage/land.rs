@@ -1,0 +1,103 @@
+//! Dry land: rolling ground over a soft floor, the landforms on it, and level pads.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::curves::{GAUSSIAN_REACH, gaussian, mix, softplus};
+use super::design::{NOTCH_WIDTH, SPINE_WIDTH};
+use super::waves::Waves;
+use super::{Ground, WATER_LEVEL_M};
+use crate::Raster;
+
+/// The height that rolling ground eases down to and never passes.
+pub const FLOOR_M: f64 = WATER_LEVEL_M + 0.4;
+
+/// The share of a wall's height that its pass removes.
+const NOTCH_DEPTH: f64 = 0.88;
+
+/// The slope limit below which the ground under the corridor is made gentler to match.
+const FULL_RELIEF_SLOPE: f64 = 0.6;
+
+/// How far a basin's floor lies below the land round it, and the width of its bowl, in route units.
+const HOLLOW: (f64, f64) = (5.0, 24.0);
+
+/// The width of the Gaussian by which a level pad melts into the land, in route units.
+const PAD_BLEND: f64 = 4.5;
+
+/// Half the causeway's length, in route units.
+const HALF_CAUSEWAY: f64 = 9.0;
+
+/// Every cell's height in metres, before any water. All of it is dry.
+pub fn raise(ground: &Ground) -> Raster<f64> {
+    let Ground { route, design, knobs, .. } = *ground;
+    let gentle = (knobs.max_slope / FULL_RELIEF_SLOPE).min(1.0) * route.unit_m;
+    let (base_m, roll_m) = if ground.plan.coast { (1.0, 0.5 * gentle) } else { (2.2, 1.5 * gentle) };
+    let roll_m = roll_m * knobs.rolling;
+    let rolls = Waves::new(ground, "rolling", 8, [80.0, 17.0]);
+    let bends = Waves::new(ground, "bends", 6, [70.0, 24.0]);
+    let crags = Waves::new(ground, "crags", 14, [26.0, 5.0]);
+    let per_unit = route.unit_m.recip();
+
+    let mut land = Raster::filled(route.cells, route.cells, 0.0);
+    land.cells_mut().par_chunks_mut(route.cells).enumerate().with_min_len(512).for_each(|(y, row)| {
+        let (rolls, bends, crags) = (rolls.row(y), bends.row(y), crags.row(y));
+        for (x, (height, &clearance)) in row.iter_mut().zip(ground.clearance.row(y)).enumerate() {
+            let at = route.at_cell(x, y);
+            let mut lowland_m = base_m + roll_m * f64::from(rolls[x]);
+            if let Some(centre) = design.hollow {
+                let outside = 1.0 - gaussian(at.distance(centre) / HOLLOW.1);
+                lowland_m = mix(FLOOR_M + 0.5, lowland_m + (HOLLOW.0 - 1.0) * gentle, outside);
+            }
+            let upland =
+                upland(ground, at, f64::from(clearance) * per_unit, bends[x].into(), crags[x].into());
+            *height = FLOOR_M + softplus(lowland_m - FLOOR_M) + upland * knobs.relief * route.unit_m;
+        }
+    });
+
+    if let Some(river) = design.river {
+        let radius_m = libm::hypot(HALF_CAUSEWAY * route.unit_m, route.corridor_width_m / 2.0);
+        level(ground, &mut land, river.ford, radius_m, Some(WATER_LEVEL_M + knobs.ford_height_m));
+    }
+    for pen in [design.start(), design.goal()] {
+        level(ground, &mut land, pen, route.pen_radius_m, None);
+    }
+    land
+}
+
+/// The height of the walls and the spine at a position, in route units. It is never negative.
+/// `bend` and `crag` are a broad and a fine field of waves, which keep them from looking moulded.
+#[inline]
+fn upland(ground: &Ground, at: DVec2, clearance: f64, bend: f64, crag: f64) -> f64 {
+    // Sharp where the field crosses zero: a net of spurs.
+    let spur = 0.4 - (crag * crag + 0.01).sqrt();
+    let mut height = 0.0;
+    for wall in &ground.design.walls {
+        let offset = wall.crest.offset(at);
+        if offset.abs() < GAUSSIAN_REACH * wall.width * 1.3 {
+            let beside_pass = 1.0 - gaussian(clearance * (1.0 / NOTCH_WIDTH));
+            let widths = (offset + 3.0 * bend * beside_pass) / wall.width;
+            let rugged = (1.0 + beside_pass * (0.3 * spur + 0.14 * bend)).max(0.0);
+            height += wall.height * gaussian(widths) * (1.0 - NOTCH_DEPTH * (1.0 - beside_pass)) * rugged;
+        }
+    }
+    if let Some(spine) = ground.design.spine {
+        let steepness = (1.1 - 0.35 * spur - 0.25 * bend).max(0.8);
+        height += spine * gaussian(clearance * steepness * (1.0 / SPINE_WIDTH));
+    }
+    height
+}
+
+/// Levels a disc, at `height_m` or else at the height of its centre.
+fn level(ground: &Ground, land: &mut Raster<f64>, centre: DVec2, radius_m: f64, height_m: Option<f64>) {
+    let route = ground.route;
+    let centre = route.to_map(centre);
+    let height_m = height_m.unwrap_or_else(|| land[route.cell_at(centre).expect("pads lie on the map")]);
+    let (flat_m, blend_m) = (radius_m + route.margin_m, PAD_BLEND * route.unit_m);
+    let [columns, rows] = route.cells_near(centre, centre, flat_m + GAUSSIAN_REACH * blend_m);
+    for y in rows {
+        for x in columns.clone() {
+            let beyond_m = (route.cell_on_map(x, y).distance(centre) - flat_m).max(0.0);
+            land[(x, y)] = mix(land[(x, y)], height_m, gaussian(beyond_m / blend_m));
+        }
+    }
+}
