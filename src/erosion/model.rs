@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::Inputs;
 use super::flow::{OUTLET, OUTSIDE, STEPS};
 use super::rates::{FACTOR_BITS, Rates, travel_times};
-use super::{Inputs, MAX_FACTOR, start};
+use super::start::Start;
 use crate::error::{Error, Result, refuse};
-use crate::fixed::{LIMIT, LIMIT_M, NODATA};
-use crate::{Raster, Settings, raster};
+use crate::fixed::{LIMIT_M, NODATA};
+use crate::{Raster, Settings};
 
 /// The role of a cell that erodes. The others are [`OUTLET`] and [`OUTSIDE`].
 pub(super) const UNROUTED: u8 = 10;
@@ -28,26 +29,18 @@ pub struct Model {
 impl Model {
     /// Checks a job and generates whatever `inputs` leaves out.
     pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
-        settings.validate()?;
-        let region = &settings.region;
-        let size =
-            inputs.heights.as_ref().map_or((region.width as usize, region.height as usize), Raster::size);
-        raster::check_size(size.0, size.1)?;
-        let rates = Rates::new(seed, &settings.erosion, region.cell_m)?;
-        let factors = factors(size, inputs)?;
-        let outlets = outlets(size, inputs)?;
-        let start = match &inputs.heights {
-            Some(heights) => checked_heights(heights)?.clone(),
-            None => start::heights(seed, region, &outlets)?,
-        };
+        let given = Start::new(seed, settings, inputs)?;
+        let cell_m = settings.region.cell_m;
+        let rates = Rates::new(seed, &settings.erosion, cell_m)?;
+        let start = given.heights()?;
         Ok(Self {
-            cell_m: region.cell_m,
+            cell_m,
             passes: settings.erosion.passes,
             rates,
-            travel_times: travel_times(&settings.erosion, region.cell_m, (size.0 * size.1) as u32).into(),
-            roles: Arc::new(roles(&start, &outlets)),
+            travel_times: travel_times(&settings.erosion, cell_m, start.cells().len() as u32).into(),
+            roles: Arc::new(roles(&start, &given.outlets)),
             start: Arc::new(start),
-            factors: factors.map(Arc::new),
+            factors: factors([given.uplift().as_deref(), given.hardness().as_deref()]).map(Arc::new),
         })
     }
 
@@ -94,38 +87,6 @@ pub(super) fn too_high(passes_done: u32) -> Error {
     ))
 }
 
-fn check_same_size<T>(name: &str, map: &Raster<T>, (width, height): (usize, usize)) -> Result<()> {
-    if map.size() != (width, height) {
-        refuse!("the {name} is {}x{} cells, but the region is {width}x{height}", map.width(), map.height());
-    }
-    Ok(())
-}
-
-fn checked_heights(heights: &Raster<i32>) -> Result<&Raster<i32>> {
-    let wild = |&height: &i32| height != NODATA && !(-LIMIT..=LIMIT).contains(&height);
-    if let Some(at) = heights.cells().iter().position(wild) {
-        let (x, y) = (at % heights.width(), at / heights.width());
-        refuse!("the starting height at column {x}, row {y} is beyond ±{LIMIT_M} m");
-    }
-    if heights.cells().iter().all(|&height| height == NODATA) {
-        refuse!("the starting heights hold no data");
-    }
-    Ok(heights)
-}
-
-fn outlets((width, height): (usize, usize), inputs: &Inputs) -> Result<Raster<bool>> {
-    let Some(mask) = &inputs.outlets else {
-        return Ok(Raster::from_fn(width, height, |x, y| {
-            x == 0 || y == 0 || x == width - 1 || y == height - 1
-        }));
-    };
-    check_same_size("outlet mask", mask, (width, height))?;
-    if !mask.cells().contains(&true) {
-        refuse!("the outlet mask marks no cell, so water has nowhere to leave");
-    }
-    Ok(mask.clone())
-}
-
 fn roles(start: &Raster<i32>, outlets: &Raster<bool>) -> Raster<u8> {
     let ragged = start.cells().contains(&NODATA);
     Raster::from_fn(start.width(), start.height(), |x, y| {
@@ -141,21 +102,11 @@ fn roles(start: &Raster<i32>, outlets: &Raster<bool>) -> Raster<u8> {
     })
 }
 
-fn factors(size: (usize, usize), inputs: &Inputs) -> Result<Option<Raster<u32>>> {
-    let maps = [("uplift map", &inputs.uplift), ("hardness map", &inputs.hardness)];
-    for (name, map) in maps {
-        let Some(map) = map else { continue };
-        check_same_size(name, map, size)?;
-        if let Some(at) = map.cells().iter().position(|factor| !(0.0..=MAX_FACTOR).contains(factor)) {
-            let (x, y, factor) = (at % size.0, at / size.0, map.cells()[at]);
-            refuse!("the {name} is {factor} at column {x}, row {y}, but must be from 0 to {MAX_FACTOR}");
-        }
-    }
-    let packed = |x, y| {
-        let [uplift, hardness] = maps.map(|(_, map)| {
-            (map.as_ref().map_or(1.0, |map| map[(x, y)]) * (1 << FACTOR_BITS) as f32 + 0.5) as u32
-        });
+fn factors(maps: [Option<&Raster<f32>>; 2]) -> Option<Raster<u32>> {
+    let (width, height) = maps[0].or(maps[1])?.size();
+    Some(Raster::from_fn(width, height, |x, y| {
+        let [uplift, hardness] =
+            maps.map(|map| (map.map_or(1.0, |map| map[(x, y)]) * (1 << FACTOR_BITS) as f32 + 0.5) as u32);
         uplift | hardness << 16
-    };
-    Ok(maps.iter().any(|(_, map)| map.is_some()).then(|| Raster::from_fn(size.0, size.1, packed)))
+    }))
 }

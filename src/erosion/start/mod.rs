@@ -1,0 +1,105 @@
+//! What a job generates when it is given no rasters: outlets, starting ground and maps.
+
+mod field;
+mod maps;
+mod sea;
+mod valleys;
+
+use std::borrow::Cow;
+
+use self::field::{Field, fractal};
+use self::sea::Sea;
+use self::valleys::Shores;
+use super::Inputs;
+use crate::error::{Result, refuse};
+use crate::{Raster, fixed, random, settings};
+
+/// Cells between the lattice points of a noise field.
+const NOISE_STEP: usize = 4;
+
+/// A job's outlets, from which the rest of its start follows. What is given wins over what is generated.
+pub(super) struct Start<'a> {
+    seed: u64,
+    knobs: &'a settings::Region,
+    inputs: &'a Inputs,
+    sea: Option<Sea>,
+    pub outlets: Cow<'a, Raster<bool>>,
+}
+
+impl<'a> Start<'a> {
+    /// Checks the knobs and the given rasters, and finds the outlets.
+    pub fn new(seed: u64, settings: &'a settings::Settings, inputs: &'a Inputs) -> Result<Self> {
+        settings.validate()?;
+        let knobs = &settings.region;
+        let (width, height) = inputs.checked_size(knobs)?;
+        let sea =
+            (knobs.sea > 0.0 && inputs.heights.is_none()).then(|| Sea::new(seed, knobs, (width, height)));
+        let edge = |x, y| x == 0 || y == 0 || x == width - 1 || y == height - 1;
+        let outlets = match (&inputs.outlets, &sea) {
+            (Some(given), _) => Cow::Borrowed(given),
+            (None, Some(sea)) => {
+                Cow::Owned(Raster::from_fn(width, height, |x, y| edge(x, y) || sea.floor[(x, y)] < 0))
+            }
+            (None, None) => Cow::Owned(Raster::from_fn(width, height, edge)),
+        };
+        Ok(Self { seed, knobs, inputs, sea, outlets })
+    }
+
+    /// Starting heights. Generated outlets lie at 0, or on the sea floor.
+    pub fn heights(&self) -> Result<Raster<i32>> {
+        if let Some(given) = &self.inputs.heights {
+            return Ok(given.clone());
+        }
+        let (knobs, outlets) = (self.knobs, &*self.outlets);
+        let smooth_m = self.smooth_ground_m();
+        let highest_m = smooth_m.points.cells().iter().copied().fold(0.0, f32::max);
+        if f64::from(highest_m) + knobs.scarp_m + knobs.roughness_m > fixed::LIMIT_M.into() {
+            refuse!(
+                "the starting ground would pass {} m: lower region.fall or region.cell_m",
+                fixed::LIMIT_M
+            );
+        }
+        let roughness = random::key(self.seed, "roughness");
+        let (scarp_m, rough_m) = (knobs.scarp_m as f32, knobs.roughness_m as f32 / (1 << 24) as f32);
+        let mut heights = smooth_m.raster(outlets.size(), |x, y, smooth_m| {
+            let rough_m = rough_m * (random::hash_cell(roughness, x as i32, y as i32) >> 8) as f32;
+            let ground_m = if scarp_m > 0.01 { scarp_m * benched(smooth_m / scarp_m) } else { smooth_m };
+            ((ground_m + rough_m) * fixed::UNITS_PER_M as f32) as i32
+        });
+        for (at, _) in outlets.cells().iter().enumerate().filter(|(_, outlet)| **outlet) {
+            heights.cells_mut()[at] = self.sea.as_ref().map_or(0, |sea| sea.floor.cells()[at]);
+        }
+        Ok(heights)
+    }
+
+    /// The uplift map, unless uplift is even.
+    pub fn uplift(&self) -> Option<Cow<'a, Raster<f32>>> {
+        let generated = || maps::uplift(self.seed, self.knobs, &self.outlets).map(Cow::Owned);
+        self.inputs.uplift.as_ref().map(Cow::Borrowed).or_else(generated)
+    }
+
+    /// The hardness map, unless the rock is even.
+    pub fn hardness(&self) -> Option<Cow<'a, Raster<f32>>> {
+        let generated = || maps::hardness(self.seed, self.knobs, self.outlets.size()).map(Cow::Owned);
+        self.inputs.hardness.as_ref().map(Cow::Borrowed).or_else(generated)
+    }
+
+    /// Valleys and rolling rises.
+    fn smooth_ground_m(&self) -> Field {
+        let knobs = self.knobs;
+        let valleys = Shores::new(&self.outlets).valleys(self.seed);
+        let (key, across) = (random::key(self.seed, "rolling"), knobs.rolling_across_m / knobs.cell_m);
+        Field::from_fn(self.outlets.size(), 2 * NOISE_STEP, |x, y| {
+            let rise = 0.5 + 0.5 * fractal(key, (x, y), across, across, 1.0);
+            knobs.fall * knobs.cell_m * valleys.at(x, y) + knobs.rolling_m * rise.max(0.0)
+        })
+    }
+}
+
+/// A height, counted in scarps, on ground that climbs by benches. They slope just enough to drain.
+fn benched(height: f32) -> f32 {
+    let (scarp, tilt) = (0.3, 0.1);
+    let below = height as i32 as f32;
+    let climbed = ((height - below - (1.0 - scarp)) / scarp).max(0.0);
+    tilt * height + (1.0 - tilt) * (below + climbed)
+}
