@@ -2,6 +2,21 @@
 
 pub mod bench;
 pub mod board;
+pub mod canvas;
+pub mod geotiff;
+pub mod image;
+mod input;
+mod output;
+pub mod packed;
+mod place;
+mod project;
+mod saved;
 pub mod stage;
 pub mod sweep;
 pub mod world;
+
+pub use input::{MAX_TYPED_BYTES, in_file, read_text};
+pub use output::Output;
+pub use place::{Crs, Place};
+pub use project::Project;
+pub use saved::{Format, Saved, to_json};

@@ -1,8 +1,33 @@
-//! What the commands print.
+//! What the commands print: results on standard output, progress and messages on standard error.
 
 use std::io::{ErrorKind, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use quell::pipeline::{Eroded, Eroder, Progress, Request};
 use quell::{Error, Result};
+
+// The `--json` flag, and the printing that it decides.
+#[derive(clap::Args)]
+pub struct Report {
+    /// Print the outcome as one JSON object on standard output
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Report {
+    /// Prints `object` under `--json`, or else a summary and the files written, as messages.
+    pub fn done(&self, object: &impl serde::Serialize, summary: &str, files: &[PathBuf]) -> Result<()> {
+        if self.json {
+            return print_json(object);
+        }
+        note(summary);
+        files.iter().for_each(|file| note(&format!("  {}", file.display())));
+        Ok(())
+    }
+}
 
 /// Writes to standard output. A reader that has stopped reading is no failure.
 pub fn print(text: &str) -> Result<()> {
@@ -12,4 +37,54 @@ pub fn print(text: &str) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes one JSON object to standard output.
+pub fn print_json(object: &impl serde::Serialize) -> Result<()> {
+    print(&String::from_utf8_lossy(&quell::io::to_json(object)))
+}
+
+/// Writes a message to standard error, if anyone is listening.
+pub fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", text.trim_end());
+}
+
+/// A progress bar. It shows only on a terminal and once the work proves long, and clears when dropped.
+pub struct Bar {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Bar {
+    /// A bar for work such as `eroding`.
+    pub fn new(doing: &'static str) -> Self {
+        Self { bar: ProgressBar::hidden().with_message(doing), started: Instant::now() }
+    }
+
+    /// Shows that `done` of `total` steps are done.
+    pub fn show(&self, done: u64, total: u64) {
+        if self.started.elapsed() < Duration::from_millis(250) {
+            return;
+        }
+        let first = self.bar.length().is_none();
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        if first {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
+            self.bar.set_style(style.expect("the template is valid"));
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
+
+    /// Shows erosion's progress: the `watch` of [`Eroder::erode_watched`].
+    pub fn watch(&self, progress: Progress) -> ControlFlow<()> {
+        self.show(progress.pass.into(), progress.passes.into());
+        ControlFlow::Continue(())
+    }
+}
+
+/// Erodes a request behind a progress bar.
+pub fn erode(eroder: &mut Eroder, request: &Request) -> Result<Eroded> {
+    let bar = Bar::new("eroding");
+    eroder.erode_watched(request, &mut |progress| bar.watch(progress))
 }

@@ -1,0 +1,104 @@
+//! Lettering.
+
+use std::sync::LazyLock;
+
+use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use glam::DVec2;
+
+use super::{Canvas, Colour};
+
+static FONT: LazyLock<FontRef> = LazyLock::new(|| {
+    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is sound")
+});
+
+/// Which part of a line of text lies at its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+/// How text is set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Text {
+    /// The line's height.
+    pub size_px: f32,
+    /// The letters' colour.
+    pub colour: Colour,
+    /// Which part of the line lies at its position. Vertically, it is the middle of a capital.
+    pub align: Align,
+    /// Heavier strokes.
+    pub bold: bool,
+    /// A pale rim, which keeps a label legible over a map.
+    pub halo: bool,
+}
+
+impl Text {
+    /// Plain ink, from the left.
+    pub const fn new(size_px: f32) -> Self {
+        Self { size_px, colour: Colour::INK, align: Align::Left, bold: false, halo: false }
+    }
+
+    /// A centred label with a halo.
+    pub const fn label(size_px: f32) -> Self {
+        Self { align: Align::Centre, bold: true, halo: true, ..Self::new(size_px) }
+    }
+
+    /// The width of a line.
+    pub fn width_px(&self, text: &str) -> f32 {
+        self.set(text).1
+    }
+
+    /// The glyphs of a line from x = 0, and its width.
+    fn set(&self, text: &str) -> (Vec<Glyph>, f32) {
+        let font = FONT.as_scaled(self.size_px);
+        let mut x = 0.0;
+        let glyphs = text.chars().map(|letter| {
+            let glyph = font.glyph_id(letter).with_scale_and_position(self.size_px, point(x, 0.0));
+            x += font.h_advance(glyph.id) + self.spread_px();
+            glyph
+        });
+        (glyphs.collect(), x)
+    }
+
+    /// The font has one light weight, so each glyph is struck twice, this far apart.
+    fn spread_px(&self) -> f32 {
+        self.size_px * if self.bold { 0.04 } else { 0.01 }
+    }
+}
+
+impl Canvas {
+    /// Writes one line of text.
+    pub fn text(&mut self, at: impl Into<DVec2>, text: &str, style: Text) {
+        let (glyphs, width_px) = style.set(text);
+        let at = self.to_px(at);
+        let left = (at.x - width_px * 0.5 * f32::from(style.align as u8)).round();
+        let baseline = (at.y + 0.31 * style.size_px).round();
+        let mut inked = Vec::new();
+        for glyph in glyphs {
+            for shift in [0.0, style.spread_px()] {
+                let position = point(left + glyph.position.x + shift, baseline);
+                let Some(outline) = FONT.outline_glyph(Glyph { position, ..glyph }) else { continue };
+                let corner = outline.px_bounds().min;
+                outline.draw(|x, y, share| {
+                    if share > 0.02 {
+                        inked.push((corner.x + x as f32, corner.y + y as f32, (share * 255.0) as u8));
+                    }
+                });
+            }
+        }
+        if style.halo {
+            let solid = inked.iter().filter(|&&(.., coverage)| coverage > 90);
+            let (corner, scale) = (self.corner, self.px_per_unit);
+            let dots = solid.map(|&(x, y, _)| [corner + (DVec2::new(x.into(), y.into()) + 0.5) / scale; 2]);
+            self.lines(dots, 4.0, Colour::PAPER.alpha(0.8));
+        }
+        for (x, y, coverage) in inked {
+            if self.pixels.get(x as isize, y as isize).is_some() {
+                style.colour.lay_on(&mut self.pixels[(x as usize, y as usize)], coverage);
+            }
+        }
+    }
+}
