@@ -1,3 +1,240 @@
-//! What is drawn over the ground, and never written into it.
+//! What is drawn over the ground and never written into it: level pads, trail material, water,
+//! woodland and fine detail. Routing and sight ignore all of it.
 
 pub mod detail;
+mod lines;
+mod nearby;
+
+use glam::DVec2;
+
+pub use lines::{CreekLine, creek_lines, creek_width_m, smooth_walk, trail_lines};
+use nearby::Nearby;
+
+use crate::ground::{Ground, Vista, distance_to_segment};
+use crate::hex::{SPACING, Tile};
+use crate::layout::{Kind, Layout};
+
+/// The width of a trail's tread.
+pub const TRAIL_WIDTH_M: f64 = 2.4;
+
+/// How far a pad's grading reaches beyond its hex, in edge lengths.
+const GRADE: f64 = 1.0;
+
+/// The width over which the material of a pad, trail or creek fades at its border.
+const FADE_M: f64 = 1.0;
+
+/// The width over which trees thin out at the border of open ground, in edge lengths.
+const FRINGE: f64 = 0.15;
+
+/// A node's tile, levelled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pad {
+    /// Its tile.
+    pub tile: Tile,
+    /// The median height of its corners.
+    pub level_m: f64,
+}
+
+/// How pads change the height at a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Grading {
+    /// The height that they pull towards.
+    pub level_m: f64,
+    /// How hard: 1 on a pad, falling to 0 where the ground is untouched.
+    pub weight: f64,
+}
+
+impl Grading {
+    /// A height after grading. Weights of 0 and 1 give the height and the level exactly.
+    pub fn over(self, height_m: f64) -> f64 {
+        height_m * (1.0 - self.weight) + self.level_m * self.weight
+    }
+}
+
+/// A layout as it is displayed. Every query takes a point of the board, and looks only at what is near.
+#[derive(Clone, Debug)]
+pub struct Layers<'a> {
+    ground: &'a Ground,
+    pads: Vec<Pad>,
+    trail_lines: Vec<Vec<DVec2>>,
+    creek_lines: Vec<CreekLine>,
+    vistas: Vec<Vista>,
+    near_pads: Nearby<Pad>,
+    near_nodes: Nearby<DVec2>,
+    near_trails: Nearby<[DVec2; 2]>,
+    /// Each piece of creek, with half its width.
+    near_creeks: Nearby<([DVec2; 2], f64)>,
+}
+
+/// 0 up to a distance of 0, rising smoothly to 1 at `width`.
+fn ramp(distance: f64, width: f64) -> f64 {
+    let share = (distance / width).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// 1 inside a border and 0 outside it, given the distance outside.
+fn cover(outside_m: f64) -> f64 {
+    1.0 - ramp(outside_m + 0.5 * FADE_M, FADE_M)
+}
+
+fn least(distances: impl Iterator<Item = f64>) -> f64 {
+    distances.fold(f64::INFINITY, f64::min)
+}
+
+fn pieces(points: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
+    points.windows(2).map(|pair| [pair[0], pair[1]])
+}
+
+/// Every node's pad, but that of a spawn on a creek, which would dam it, or touching another pad.
+fn pads(ground: &Ground, layout: &Layout) -> Vec<Pad> {
+    let crowded = |tile: Tile| layout.nodes.iter().filter(|node| node.tile.distance(tile) <= 1).count() > 1;
+    let level = |tile: Tile| {
+        let mut heights_m = tile.corners().map(|corner| ground.height_m(ground.point(corner)));
+        heights_m.sort_unstable_by(f64::total_cmp);
+        Pad { tile, level_m: 0.5 * (heights_m[2] + heights_m[3]) }
+    };
+    let levelled = layout.nodes.iter().filter(|node| {
+        node.kind != Kind::Spawn || !(crowded(node.tile) || ground.creeks().get(node.tile).is_some())
+    });
+    levelled.map(|node| level(node.tile)).collect()
+}
+
+impl<'a> Layers<'a> {
+    /// The layers of a layout on its ground.
+    pub fn new(ground: &'a Ground, layout: &Layout) -> Self {
+        let edge_m = ground.edge_m();
+        let (pads, trail_lines, creek_lines) =
+            (pads(ground, layout), trail_lines(ground, layout), creek_lines(ground));
+        let spot = |tile: Tile| [ground.centre(tile); 2];
+        let fringe_m = FADE_M.max(FRINGE * edge_m);
+        let corridor_m = ground.corridor_m();
+        let creek_pieces = creek_lines.iter().flat_map(|line| pieces(&line.points).zip(&line.areas_ha));
+        let creek_pieces = creek_pieces.map(|(piece, &area_ha)| {
+            let half_m = 0.5 * creek_width_m(area_ha, edge_m);
+            (piece, half_m.max(corridor_m) + fringe_m, (piece, half_m))
+        });
+        let trail_pieces = trail_lines.iter().flat_map(|line| pieces(line));
+        Self {
+            near_pads: Nearby::new(
+                ground,
+                pads.iter().map(|&pad| (spot(pad.tile), (1.0 + GRADE) * edge_m, pad)),
+            ),
+            near_nodes: Nearby::new(
+                ground,
+                layout
+                    .nodes
+                    .iter()
+                    .map(|node| (spot(node.tile), edge_m + fringe_m, ground.centre(node.tile))),
+            ),
+            near_trails: Nearby::new(
+                ground,
+                trail_pieces.map(|piece| (piece, TRAIL_WIDTH_M + fringe_m, piece)),
+            ),
+            near_creeks: Nearby::new(ground, creek_pieces),
+            vistas: layout.vistas(ground),
+            ground,
+            pads,
+            trail_lines,
+            creek_lines,
+        }
+    }
+
+    /// The ground under them.
+    pub fn ground(&self) -> &'a Ground {
+        self.ground
+    }
+
+    /// The levelled pads.
+    pub fn pads(&self) -> &[Pad] {
+        &self.pads
+    }
+
+    /// The trails, smoothed, as by [`trail_lines`].
+    pub fn trail_lines(&self) -> &[Vec<DVec2>] {
+        &self.trail_lines
+    }
+
+    /// The creeks, smoothed, as by [`creek_lines`].
+    pub fn creek_lines(&self) -> &[CreekLine] {
+        &self.creek_lines
+    }
+
+    /// The strips cleared of trees for teases.
+    pub fn vistas(&self) -> &[Vista] {
+        &self.vistas
+    }
+
+    /// The displayed height: the heightmap with the pads levelled.
+    pub fn height_m(&self, point: DVec2) -> f64 {
+        self.grading(point).over(self.ground.height_m(point))
+    }
+
+    /// How pads change the height, for use over any other heights.
+    pub fn grading(&self, point: DVec2) -> Grading {
+        let edge_m = self.ground.edge_m();
+        let weighted = self.near_pads.at(point).iter().map(|pad| {
+            let outside_m = outside_hex(point - self.ground.centre(pad.tile), edge_m);
+            Grading { level_m: pad.level_m, weight: 1.0 - ramp(outside_m, GRADE * edge_m) }
+        });
+        // Only the spawn's grading can overlap another's, and never on either pad.
+        let blend = |a: Grading, b: Grading| {
+            let weight = a.weight + b.weight;
+            Grading {
+                level_m: a.level_m + (b.level_m - a.level_m) * b.weight / weight,
+                weight: weight.min(1.0),
+            }
+        };
+        weighted.filter(|grading| grading.weight > 0.0).reduce(blend).unwrap_or_default()
+    }
+
+    /// How much of a point is pad, from 0 to 1.
+    pub fn pad(&self, point: DVec2) -> f64 {
+        let edge_m = self.ground.edge_m();
+        cover(least(self.near_nodes.at(point).iter().map(|&centre| outside_hex(point - centre, edge_m))))
+    }
+
+    /// How much of a point is trail material, from 0 to 1.
+    pub fn trail(&self, point: DVec2) -> f64 {
+        cover(self.to_trail_m(point) - 0.5 * TRAIL_WIDTH_M)
+    }
+
+    /// How much of a point is a creek's water, from 0 to 1.
+    pub fn creek(&self, point: DVec2) -> f64 {
+        let pieces = self.near_creeks.at(point).iter();
+        cover(least(pieces.map(|&(piece, half_m)| distance_to_segment(point, piece) - half_m)))
+    }
+
+    /// How much of a point is under trees, from 0 to 1. Clearings round nodes, creek corridors, vistas
+    /// and trails are open, and so is everything at a `woodland.density` of 0.
+    pub fn woodland(&self, point: DVec2) -> f64 {
+        if self.ground.settings().woodland.density == 0.0 {
+            return 0.0;
+        }
+        let (edge_m, corridor_m) = (self.ground.edge_m(), self.ground.corridor_m());
+        let clearings = self.near_nodes.at(point).iter().map(|centre| centre.distance(point) - edge_m);
+        let creeks = self.near_creeks.at(point).iter();
+        let corridors =
+            creeks.map(|&(piece, half_m)| distance_to_segment(point, piece) - half_m.max(corridor_m));
+        let vistas =
+            self.vistas.iter().map(|vista| distance_to_segment(point, vista.line) - vista.half_width_m);
+        let trail_m = self.to_trail_m(point) - TRAIL_WIDTH_M;
+        ramp(least(clearings.chain(corridors).chain(vistas)).min(trail_m), FRINGE * edge_m)
+    }
+
+    fn to_trail_m(&self, point: DVec2) -> f64 {
+        least(self.near_trails.at(point).iter().map(|&piece| distance_to_segment(point, piece)))
+    }
+}
+
+/// How far outside a hex at the origin a point lies; negative inside it.
+fn outside_hex(offset: DVec2, edge_m: f64) -> f64 {
+    // By symmetry only the south side and the south-east one matter.
+    let (offset, apothem_m) = (offset.abs(), 0.5 * SPACING * edge_m);
+    let beyond_m = offset.y.max(0.5 * (SPACING * offset.x + offset.y)) - apothem_m;
+    if beyond_m <= 0.0 {
+        return beyond_m;
+    }
+    let corner = DVec2::new(0.5 * edge_m, apothem_m);
+    let sides = [[DVec2::new(0.0, apothem_m), corner], [corner, DVec2::new(edge_m, 0.0)]];
+    least(sides.into_iter().map(|side| distance_to_segment(offset, side)))
+}

@@ -1,0 +1,108 @@
+//! Scoring windows by what they offer in play. No layout or woodland knob takes part.
+
+use rayon::prelude::*;
+
+use super::scenery::OVERLOOK_M;
+use super::sight::clears_ground;
+use super::window::{self, View};
+use super::{Creeks, EYE_M, LANDMARK_M, SIGHT_HEXES, Span, Window, creeks, trace};
+use crate::erosion::Region;
+use crate::hex::Tile;
+use crate::{Result, Settings};
+
+/// The least distance from a viewer to its target, and between two tease spots, in hexes.
+const SPOT_HEXES: u32 = 3;
+
+/// What a window offers, over its playable tiles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Features {
+    /// Tiles that a creek runs through.
+    pub creek_tiles: u32,
+    /// Tiles of the main creek with banks within 3 m, at least 4 hexes apart.
+    pub ford_sites: u32,
+    /// Viewers, at least 3 hexes apart, that see ground 12 m lower and 3 to 6 hexes away.
+    pub tease_spots: u32,
+    /// Creek tiles that drain more than `board.river_ha`.
+    pub river_tiles: u32,
+    /// The highest tile less the lowest.
+    pub relief_m: f64,
+}
+
+/// A scored window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Candidate {
+    /// Where it lies.
+    pub window: Window,
+    /// What it offers.
+    pub features: Features,
+    /// Higher is better: at most 3.25.
+    pub score: f64,
+}
+
+/// The candidate windows of a region, best first. `board.window` counts along them from 1.
+pub fn rank_windows(region: &Region, seed: u64, settings: &Settings) -> Result<Vec<Candidate>> {
+    settings.validate()?;
+    let score = |window: Window| {
+        let features = Features::of(&View::new(region, window, settings), settings)?;
+        Ok(Candidate { window, features, score: features.score(settings) })
+    };
+    let windows = window::draw(region, seed, settings)?;
+    let mut candidates = windows.into_par_iter().map(score).collect::<Result<Vec<_>>>()?;
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(candidates)
+}
+
+impl Features {
+    fn of(view: &View, settings: &Settings) -> Result<Self> {
+        let creeks = Creeks::new(view.grid, trace::trace(view, settings.board.creek_ha))?;
+        let heights_m: Vec<f64> = view.grid.playable().map(|tile| view.height_m(tile.centre())).collect();
+        let span = Span::of(heights_m.iter().copied());
+        let fords = creeks.ford_sites(|tile| creeks::bank_m(tile, |position| view.smooth_height_m(position)));
+        let rivers = creeks.playable().filter(|creek| creek.area_ha > settings.board.river_ha);
+        Ok(Self {
+            creek_tiles: creeks.playable().count() as u32,
+            ford_sites: fords.len() as u32,
+            tease_spots: tease_spots(view, &heights_m, span),
+            river_tiles: rivers.count() as u32,
+            relief_m: span.relief_m(),
+        })
+    }
+
+    /// Each count earns less the more there is of it, so that a window needs some of everything.
+    fn score(&self, settings: &Settings) -> f64 {
+        let tiles = f64::from(settings.board.columns * settings.board.rows);
+        let earned =
+            |count: u32, half_at_share: f64| f64::from(count) / (f64::from(count) + half_at_share * tiles);
+        let relief_bonus = if (15.0..=60.0).contains(&self.relief_m) { 0.25 } else { 0.0 };
+        earned(self.creek_tiles, 0.05) + earned(self.ford_sites, 0.005) + earned(self.tease_spots, 0.01)
+            - earned(self.river_tiles, 0.01)
+            + relief_bonus
+    }
+}
+
+/// Counts tease spots, given the playable tiles' heights in row order.
+fn tease_spots(view: &View, heights_m: &[f64], span: Span) -> u32 {
+    let grid = crate::hex::Grid { margin: 0, ..view.grid };
+    let offsets: Vec<Tile> = Tile::default().around(SPOT_HEXES, SIGHT_HEXES).collect();
+    let mut near_a_spot = vec![false; heights_m.len()];
+    let mut spots = 0;
+    for (index, (viewer, &viewer_m)) in grid.playable().zip(heights_m).enumerate() {
+        if near_a_spot[index] || viewer_m - span.low_m < OVERLOOK_M {
+            continue;
+        }
+        let teases = |offset: &Tile| {
+            let target = Tile::new(viewer.q + offset.q, viewer.r + offset.r);
+            grid.index(target).map(|index| heights_m[index]).is_some_and(|target_m| {
+                let line = || [(viewer.centre(), viewer_m + EYE_M), (target.centre(), target_m + LANDMARK_M)];
+                viewer_m - target_m >= OVERLOOK_M && clears_ground(line(), 1.0, |at| view.height_m(at))
+            })
+        };
+        if offsets.iter().any(teases) {
+            spots += 1;
+            for index in viewer.around(1, SPOT_HEXES - 1).filter_map(|tile| grid.index(tile)) {
+                near_a_spot[index] = true;
+            }
+        }
+    }
+    spots
+}
