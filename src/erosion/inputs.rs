@@ -42,6 +42,11 @@ impl Inputs {
         })
     }
 
+    /// The given or generated hardness map, unless the rock is even.
+    pub(crate) fn hardness_map(&self, seed: u64, settings: &Settings) -> Result<Option<Raster<f32>>> {
+        Ok(Start::new(seed, settings, self)?.hardness().map(Cow::into_owned))
+    }
+
     /// The region's size, once every raster is found to have it and to hold sound values.
     pub(super) fn checked_size(&self, knobs: &settings::Region) -> Result<(usize, usize)> {
         let size = self.heights.as_ref().map_or((knobs.width as usize, knobs.height as usize), Raster::size);

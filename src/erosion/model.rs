@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::Inputs;
 use super::flow::{OUTLET, OUTSIDE, STEPS};
-use super::rates::{FACTOR_BITS, Rates, travel_times};
+use super::rates::{FACTOR_BITS, PASS_TIME, Rates, travel_times};
 use super::start::Start;
 use crate::error::{Error, Result, refuse};
 use crate::fixed::{LIMIT_M, NODATA};
-use crate::{Raster, Settings};
+use crate::{Raster, Settings, settings};
 
 /// The role of a cell that erodes. The others are [`OUTLET`] and [`OUTSIDE`].
 pub(super) const UNROUTED: u8 = 10;
@@ -29,19 +29,44 @@ pub struct Model {
 impl Model {
     /// Checks a job and generates whatever `inputs` leaves out.
     pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
-        let given = Start::new(seed, settings, inputs)?;
-        let cell_m = settings.region.cell_m;
-        let rates = Rates::new(seed, &settings.erosion, cell_m)?;
-        let start = given.heights()?;
+        let start = Start::new(seed, settings, inputs)?;
+        let (uplift, hardness) = (start.uplift(), start.hardness());
+        let maps = [uplift.as_deref(), hardness.as_deref()];
+        Self::from_parts(
+            seed,
+            &settings.erosion,
+            settings.region.cell_m,
+            start.heights(),
+            &start.outlets,
+            maps,
+        )
+    }
+
+    /// A job from parts that are known to be sound. The maps are those of uplift and hardness.
+    pub(crate) fn from_parts(
+        seed: u64,
+        knobs: &settings::Erosion,
+        cell_m: f64,
+        start: Raster<i32>,
+        outlets: &Raster<bool>,
+        maps: [Option<&Raster<f32>>; 2],
+    ) -> Result<Self> {
         Ok(Self {
             cell_m,
-            passes: settings.erosion.passes,
-            rates,
-            travel_times: travel_times(&settings.erosion, cell_m, start.cells().len() as u32).into(),
-            roles: Arc::new(roles(&start, &given.outlets)),
+            passes: knobs.passes,
+            rates: Rates::new(seed, knobs, cell_m)?,
+            travel_times: travel_times(knobs, cell_m, start.cells().len() as u32).into(),
+            roles: Arc::new(roles(&start, outlets)),
             start: Arc::new(start),
-            factors: factors([given.uplift().as_deref(), given.hardness().as_deref()]).map(Arc::new),
+            factors: factors(maps).map(Arc::new),
         })
+    }
+
+    /// The same job, with no river's profile moving upstream by more than some cells a pass.
+    pub(crate) fn with_top_speed(self, cells: f64) -> Self {
+        let least = [1.0, std::f64::consts::SQRT_2].map(|link| (link / cells * f64::from(PASS_TIME)) as u32);
+        let slowed = |[side, diagonal]: &[u32; 2]| [least[0].max(*side), least[1].max(*diagonal)];
+        Self { travel_times: self.travel_times.iter().map(slowed).collect(), ..self }
     }
 
     /// Columns and rows.

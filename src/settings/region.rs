@@ -11,17 +11,21 @@ super::knob::section! {
         cell_m: f64 = 33.0, 0.01..=100_000, "m";
         /// How fast the starting ground rises from the nearest outlet, on average.
         fall: f64 = 0.002, 0..=0.5, "m/m";
+        /// The most that this rise comes to. In a region large enough to pass it, the fall is gentler.
+        crest_m: f64 = 8000.0, 0..=8000, "m";
         /// Height of the starting ground's rolling rises.
         rolling_m: f64 = 4.0, 0..=2000, "m";
         /// Distance across one rolling rise.
         rolling_across_m: f64 = 1500.0, 1..=100_000, "m";
+        /// Sizes of rolling rise, each half as wide and high as the one before.
+        rolling_octaves: u32 = 1, 1..=8, "octaves";
         /// White noise on the starting ground. It breaks up channels that would follow the grid.
         roughness_m: f64 = 1.0, 0..=100, "m";
         /// Steps the starting ground into level benches, with scarps this high between them. 0 makes none.
         scarp_m: f64 = 0.0, 0..=2000, "m";
         /// The share of generated ground that is sea, round an island. An outlet mask replaces it.
         sea: f64 = 0.0, 0..=0.9, "";
-        /// The distance from the outlets over which uplift grows to its full rate. An uplift map replaces it.
+        /// About how far inland uplift reaches its full rate: farther up the valleys, nearer on the spurs. An uplift map replaces it.
         foothills_m: f64 = 0.0, 0..=100_000, "m";
         /// How much of the uplift is kept to ranges, with basins between. An uplift map replaces it.
         ranges: f64 = 0.0, 0..=1, "";

@@ -24,6 +24,11 @@ impl Field {
         self.points.linear(x / self.step as f64, y / self.step as f64, |&value| value.into())
     }
 
+    /// The greatest value, or 0 if none is greater.
+    pub fn highest(&self) -> f64 {
+        self.points.cells().iter().copied().fold(0.0, f32::max).into()
+    }
+
     /// A raster of `cell(x, y, value)`. A cubic B-spline gives the values: it has no creases for
     /// rivers to follow, and never overshoots.
     pub fn raster<T>(&self, size: (usize, usize), cell: impl Fn(usize, usize, f32) -> T + Sync) -> Raster<T>

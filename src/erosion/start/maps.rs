@@ -2,40 +2,31 @@
 
 use super::NOISE_STEP;
 use super::field::{Field, fractal};
-use super::valleys::Shores;
 use crate::{Raster, random, settings};
 
 /// Uplift from 0 to 1: greatest along ranges, and fading toward the outlets.
-pub fn uplift(seed: u64, knobs: &settings::Region, outlets: &Raster<bool>) -> Option<Raster<f32>> {
-    if knobs.ranges == 0.0 && knobs.foothills_m == 0.0 {
-        return None;
-    }
-    let distance = Shores::new(outlets).distance();
+pub fn uplift(seed: u64, knobs: &settings::Region, size: (usize, usize), valleys: &Field) -> Raster<f32> {
     // In a small region the foothills narrow, so that its middle still rises in full.
-    let farthest = f64::from(distance.points.cells().iter().copied().fold(0.0, f32::max));
-    let foothills = (knobs.foothills_m / knobs.cell_m).min(farthest);
+    let foothills = (knobs.foothills_m / knobs.cell_m).min(valleys.highest());
     let (key, across) = (random::key(seed, "ranges"), knobs.ranges_across_m / knobs.cell_m);
-    let field = Field::from_fn(outlets.size(), 2 * NOISE_STEP, |x, y| {
-        let inland = if foothills > 0.0 { ease(distance.at(x, y) / foothills) } else { 1.0 };
+    let field = Field::from_fn(size, 2 * NOISE_STEP, |x, y| {
+        let inland = if foothills > 0.0 { ease(valleys.at(x, y) / foothills) } else { 1.0 };
         // Ranges follow the zero lines of the noise, which are long and winding.
         let range = ease(1.0 - 1.3 * fractal(key, (x, y), 2.0 * across, across / 4.0, 0.5).abs());
         (0.05 + 0.95 * inland) * (1.0 - knobs.ranges * (1.0 - range))
     });
-    Some(field.raster(outlets.size(), |_, _, uplift| uplift))
+    field.raster(size, |_, _, uplift| uplift)
 }
 
 /// Hardness in ragged patches, between `region.rock_contrast` and its inverse.
-pub fn hardness(seed: u64, knobs: &settings::Region, size: (usize, usize)) -> Option<Raster<f32>> {
-    if knobs.rock_contrast == 1.0 {
-        return None;
-    }
+pub fn hardness(seed: u64, knobs: &settings::Region, size: (usize, usize)) -> Raster<f32> {
     let (key, across) = (random::key(seed, "rock"), knobs.rock_across_m / knobs.cell_m);
     let contrast = libm::log(knobs.rock_contrast);
     let field = Field::from_fn(size, 2 * NOISE_STEP, |x, y| {
         let patch = 2.0 * ease(0.5 + fractal(key, (x, y), across, across / 8.0, 0.6)) - 1.0;
         libm::exp(contrast * patch)
     });
-    Some(field.raster(size, |_, _, hardness| hardness))
+    field.raster(size, |_, _, hardness| hardness)
 }
 
 /// A smooth step from 0 to 1.

@@ -6,12 +6,12 @@ mod sea;
 mod valleys;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use self::field::{Field, fractal};
 use self::sea::Sea;
-use self::valleys::Shores;
 use super::Inputs;
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::{Raster, fixed, random, settings};
 
 /// Cells between the lattice points of a noise field.
@@ -23,6 +23,7 @@ pub(super) struct Start<'a> {
     knobs: &'a settings::Region,
     inputs: &'a Inputs,
     sea: Option<Sea>,
+    valleys: OnceCell<Field>,
     pub outlets: Cow<'a, Raster<bool>>,
 }
 
@@ -42,23 +43,16 @@ impl<'a> Start<'a> {
             }
             (None, None) => Cow::Owned(Raster::from_fn(width, height, edge)),
         };
-        Ok(Self { seed, knobs, inputs, sea, outlets })
+        Ok(Self { seed, knobs, inputs, sea, valleys: OnceCell::new(), outlets })
     }
 
     /// Starting heights. Generated outlets lie at 0, or on the sea floor.
-    pub fn heights(&self) -> Result<Raster<i32>> {
+    pub fn heights(&self) -> Raster<i32> {
         if let Some(given) = &self.inputs.heights {
-            return Ok(given.clone());
+            return given.clone();
         }
         let (knobs, outlets) = (self.knobs, &*self.outlets);
         let smooth_m = self.smooth_ground_m();
-        let highest_m = smooth_m.points.cells().iter().copied().fold(0.0, f32::max);
-        if f64::from(highest_m) + knobs.scarp_m + knobs.roughness_m > fixed::LIMIT_M.into() {
-            refuse!(
-                "the starting ground would pass {} m: lower region.fall or region.cell_m",
-                fixed::LIMIT_M
-            );
-        }
         let roughness = random::key(self.seed, "roughness");
         let (scarp_m, rough_m) = (knobs.scarp_m as f32, knobs.roughness_m as f32 / (1 << 24) as f32);
         let mut heights = smooth_m.raster(outlets.size(), |x, y, smooth_m| {
@@ -69,29 +63,37 @@ impl<'a> Start<'a> {
         for (at, _) in outlets.cells().iter().enumerate().filter(|(_, outlet)| **outlet) {
             heights.cells_mut()[at] = self.sea.as_ref().map_or(0, |sea| sea.floor.cells()[at]);
         }
-        Ok(heights)
+        heights
     }
 
     /// The uplift map, unless uplift is even.
     pub fn uplift(&self) -> Option<Cow<'a, Raster<f32>>> {
-        let generated = || maps::uplift(self.seed, self.knobs, &self.outlets).map(Cow::Owned);
-        self.inputs.uplift.as_ref().map(Cow::Borrowed).or_else(generated)
+        let uneven = self.knobs.ranges > 0.0 || self.knobs.foothills_m > 0.0;
+        let generated = || maps::uplift(self.seed, self.knobs, self.outlets.size(), self.valleys());
+        self.inputs.uplift.as_ref().map(Cow::Borrowed).or_else(|| uneven.then(|| Cow::Owned(generated())))
     }
 
     /// The hardness map, unless the rock is even.
     pub fn hardness(&self) -> Option<Cow<'a, Raster<f32>>> {
-        let generated = || maps::hardness(self.seed, self.knobs, self.outlets.size()).map(Cow::Owned);
-        self.inputs.hardness.as_ref().map(Cow::Borrowed).or_else(generated)
+        let uneven = self.knobs.rock_contrast > 1.0;
+        let generated = || maps::hardness(self.seed, self.knobs, self.outlets.size());
+        self.inputs.hardness.as_ref().map(Cow::Borrowed).or_else(|| uneven.then(|| Cow::Owned(generated())))
+    }
+
+    /// How far inland each place is, in cells, along valleys that count for less than the hills.
+    fn valleys(&self) -> &Field {
+        self.valleys.get_or_init(|| valleys::generate(self.seed, &self.outlets))
     }
 
     /// Valleys and rolling rises.
     fn smooth_ground_m(&self) -> Field {
-        let knobs = self.knobs;
-        let valleys = Shores::new(&self.outlets).valleys(self.seed);
+        let (knobs, valleys) = (self.knobs, self.valleys());
+        let rise_m = (knobs.fall * knobs.cell_m).min(knobs.crest_m / valleys.highest().max(1.0));
         let (key, across) = (random::key(self.seed, "rolling"), knobs.rolling_across_m / knobs.cell_m);
+        let finest = across / f64::from(1 << (knobs.rolling_octaves - 1));
         Field::from_fn(self.outlets.size(), 2 * NOISE_STEP, |x, y| {
-            let rise = 0.5 + 0.5 * fractal(key, (x, y), across, across, 1.0);
-            knobs.fall * knobs.cell_m * valleys.at(x, y) + knobs.rolling_m * rise.max(0.0)
+            let rolling = 0.5 + 0.5 * fractal(key, (x, y), across, finest, 0.5);
+            rise_m * valleys.at(x, y) + knobs.rolling_m * rolling.max(0.0)
         })
     }
 }

@@ -25,8 +25,8 @@ impl Sea {
             let (u, v) = (from_middle(x, size.0), from_middle(y, size.1));
             // The dome plunges at the border, so that no coast is cut off straight.
             let plunge = |t: f64| 0.04 / (1.01 - t * t).max(0.01);
-            let ragged = fractal(key, (x, y), 0.8 * radius, NOISE_STEP as f64, 0.58);
-            0.55 * ragged - (u * u + v * v) - plunge(u) - plunge(v)
+            let ragged = fractal(key, (x, y), 0.8 * radius, NOISE_STEP as f64, 0.62);
+            0.8 * ragged - (u * u + v * v) - plunge(u) - plunge(v)
         });
         let mut sorted = dome.points.cells().to_vec();
         let drowned = (knobs.sea * sorted.len() as f64) as usize;

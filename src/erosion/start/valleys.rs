@@ -24,14 +24,34 @@ const PATCHINESS: [f32; 2] = [4.0, 0.3];
 /// A valley's slope falls as this power of its drainage area.
 const CONCAVITY: f32 = 0.35;
 
+/// Heights whose mean is the mean distance to the nearest outlet, in cells.
+pub fn generate(seed: u64, outlets: &Raster<bool>) -> Field {
+    let shores = Shores::new(outlets);
+    let (width, height) = shores.points.size();
+    let (key, widest) = (random::key(seed, "valleys"), (width.min(height) as f64 / 4.0).max(2.0));
+    let patch = |x, y| fractal(key, (x as f64, y as f64), widest, 1.5, 1.0) as f32;
+    let patches = Raster::from_fn(width, height, patch);
+    let mut climb = shores.climb(&patches.map(|patch| libm::expf(PATCHINESS[0] * patch)));
+    for _ in 0..2 {
+        let areas = climb.areas();
+        climb = shores.climb(&Raster::from_fn(width, height, |x, y| {
+            libm::expf(PATCHINESS[1] * patches[(x, y)] - CONCAVITY * libm::logf(areas[(x, y)] as f32))
+        }));
+    }
+    let total = |climb: &Climb| climb.heights.cells().iter().copied().map(f64::from).sum::<f64>();
+    let even = shores.climb(&patches.map(|_| 1.0));
+    let scale = (total(&even) / total(&climb).max(f64::MIN_POSITIVE)) as f32;
+    Field { step: shores.step, points: climb.heights.map(|height| height * scale) }
+}
+
 /// The lattice points nearest to outlets.
-pub struct Shores {
+struct Shores {
     step: usize,
     points: Raster<bool>,
 }
 
 impl Shores {
-    pub fn new(outlets: &Raster<bool>) -> Self {
+    fn new(outlets: &Raster<bool>) -> Self {
         let step = (outlets.cells().len().isqrt() / MOST_POINTS).max(LEAST_STEP);
         let mut points = Field::from_fn(outlets.size(), step, |_, _| 0.0).points.map(|_| false);
         for y in 0..outlets.height() {
@@ -40,30 +60,6 @@ impl Shores {
             }
         }
         Self { step, points }
-    }
-
-    /// The distance to the nearest outlet, in cells.
-    pub fn distance(&self) -> Field {
-        Field { step: self.step, points: self.climb(&self.points.map(|_| 1.0)).heights }
-    }
-
-    /// Heights with valleys, whose mean is that of [`Self::distance`].
-    pub fn valleys(&self, seed: u64) -> Field {
-        let (width, height) = self.points.size();
-        let (key, widest) = (random::key(seed, "valleys"), (width.min(height) as f64 / 4.0).max(2.0));
-        let patches = Raster::from_fn(width, height, |x, y| {
-            fractal(key, (x as f64, y as f64), widest, 1.5, 1.0) as f32
-        });
-        let mut climb = self.climb(&patches.map(|patch| libm::expf(PATCHINESS[0] * patch)));
-        for _ in 0..2 {
-            let areas = climb.areas();
-            climb = self.climb(&Raster::from_fn(width, height, |x, y| {
-                libm::expf(PATCHINESS[1] * patches[(x, y)] - CONCAVITY * libm::logf(areas[(x, y)] as f32))
-            }));
-        }
-        let total = |heights: &Raster<f32>| heights.cells().iter().copied().map(f64::from).sum::<f64>();
-        let scale = (total(&self.distance().points) / total(&climb.heights).max(f64::MIN_POSITIVE)) as f32;
-        Field { step: self.step, points: climb.heights.map(|height| height * scale) }
     }
 
     /// Dijkstra's search from the shores. Stepping onto a point rises by its slope.
