@@ -1,0 +1,152 @@
+//! One doubling of a region's resolution, ready to erode.
+//!
+//! Plain interpolation magnifies the grid: rivers keep their 45° steps, and a diagonal one becomes a
+//! string of pits. So the ground is sampled through a random warp, and the old rivers are cut again
+//! along the same warp, which keeps every valley draining as it did.
+
+use crate::erosion::Region;
+use crate::erosion::flow::{OUTLET, OUTSIDE, STEPS};
+use crate::fixed::{LIMIT, NODATA};
+use crate::{Raster, random};
+
+/// The farthest that the warp moves the ground, in coarse cells.
+const WARP: f64 = 0.45;
+
+/// Roughness at full strength, as a share of the relief among the nearest four coarse cells. It only
+/// adds ground, about as much as the ravines then take away.
+const ROUGHNESS: f64 = 0.3;
+
+/// A coarse cell that this many drain through is a river.
+const RIVER_CELLS: u32 = 8;
+
+type Cell = (usize, usize);
+
+/// Heights and outlets at twice the resolution, over the same footprint.
+pub fn double(seed: u64, coarse: &Region, strength: f64) -> (Raster<i32>, Raster<bool>) {
+    let (width, height) = coarse.heights.size();
+    let (warp_key, rough_key) = (random::key(seed, "warp"), random::key(seed, "roughness"));
+    let warp = Raster::from_fn(width, height, |x, y| {
+        let bits = random::hash_cell(warp_key, x as i32, y as i32);
+        [bits, bits << 16].map(|bits| (WARP * random::signed_unit(bits)) as f32)
+    });
+    let doubling = Doubling { coarse, warp, sea: coarse.sea() };
+    let mut heights = Raster::from_fn(2 * width, 2 * height, |x, y| {
+        let rough = 0.5 + 0.5 * random::signed_unit(random::hash_cell(rough_key, x as i32, y as i32));
+        doubling.ground((x, y), strength * ROUGHNESS * rough)
+    });
+    let mut outlets = Raster::from_fn(2 * width, 2 * height, |x, y| {
+        coarse.receivers[(x / 2, y / 2)] == OUTLET && doubling.on_rim((x, y))
+    });
+    doubling.flood_seas(&mut heights, &mut outlets);
+    doubling.cut_rivers(&mut heights, &outlets);
+    (heights, outlets)
+}
+
+struct Doubling<'a> {
+    coarse: &'a Region,
+    /// How far from its own place the ground is sampled, in coarse cells.
+    warp: Raster<[f32; 2]>,
+    sea: Raster<bool>,
+}
+
+impl Doubling<'_> {
+    /// The coarse position that a fine cell shows.
+    fn source(&self, (x, y): Cell) -> (f64, f64) {
+        let (u, v) = (x as f64 / 2.0 - 0.25, y as f64 / 2.0 - 0.25);
+        let shift = |axis: usize| self.warp.linear(u, v, |shift| shift[axis].into());
+        (u + shift(0), v + shift(1))
+    }
+
+    /// A fine cell's height, raised by a share of the relief around it.
+    fn ground(&self, (x, y): Cell, raised: f64) -> i32 {
+        let heights = &self.coarse.heights;
+        let own = heights[(x / 2, y / 2)];
+        if own == NODATA {
+            return NODATA;
+        }
+        let known = |&height: &i32| if height == NODATA { own } else { height };
+        let (u, v) = self.source((x, y));
+        let (right, bottom) = ((u + 1.0) as isize, (v + 1.0) as isize);
+        let [a, b, c, d] =
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| known(heights.clamped(right - i, bottom - j)));
+        let (low, high) = (a.min(b).min(c).min(d), a.max(b).max(c).max(d));
+        // A cubic may lift a crest, which keeps it sharp, but may not dig a moat under a cliff.
+        let smooth = heights.cubic(u, v, |height| known(height).into()) + raised * f64::from(high - low);
+        (smooth as i32).clamp(low, LIMIT)
+    }
+
+    /// Whether a fine cell touches the border or nodata. A rim of outlets stays one cell wide.
+    fn on_rim(&self, (x, y): Cell) -> bool {
+        STEPS.iter().any(|(dx, dy)| {
+            let next = self.coarse.receivers.get((x as isize + dx) >> 1, (y as isize + dy) >> 1);
+            next.is_none_or(|&receiver| receiver == OUTSIDE)
+        })
+    }
+
+    /// Makes the seas outlets, with their shores rounded off and their heights unmixed with the land's.
+    fn flood_seas(&self, heights: &mut Raster<i32>, outlets: &mut Raster<bool>) {
+        if !self.sea.cells().contains(&true) {
+            return;
+        }
+        let levels = Raster::from_fn(heights.width(), heights.height(), |x, y| self.sea_level((x, y)));
+        for ((height, outlet), level) in
+            heights.cells_mut().iter_mut().zip(outlets.cells_mut()).zip(levels.cells())
+        {
+            if let Some(level) = level {
+                (*height, *outlet) = (*level, true);
+            }
+        }
+    }
+
+    /// A fine cell's height, if it lies in the sea.
+    fn sea_level(&self, (x, y): Cell) -> Option<i32> {
+        let (column, row) = ((x / 2) as isize, (y / 2) as isize);
+        let own = self.coarse.heights[(x / 2, y / 2)];
+        let wet = STEPS.iter().filter(|(dx, dy)| *self.sea.clamped(column + dx, row + dy)).count();
+        // Rounding would wipe out a pond or a painted stream one cell wide.
+        if own == NODATA || wet < 3 {
+            return self.sea[(x / 2, y / 2)].then_some(own);
+        }
+        let (u, v) = self.source((x, y));
+        if wet == STEPS.len() && self.sea[(x / 2, y / 2)] {
+            return Some(self.coarse.heights.linear(u, v, |&height| height.into()).round() as i32);
+        }
+        let (mut all, mut sea, mut level) = (0.0, 0.0, 0.0);
+        for (i, j) in STEPS.iter().chain(&[(0, 0)]).map(|(dx, dy)| (column + dx, row + dy)) {
+            let weight = (1.75 - (i as f64 - u).abs()) * (1.75 - (j as f64 - v).abs());
+            all += weight;
+            if *self.sea.clamped(i, j) {
+                sea += weight;
+                level += weight * f64::from(*self.coarse.heights.clamped(i, j));
+            }
+        }
+        (sea > 0.5 * all).then(|| (level / sea).round() as i32)
+    }
+
+    /// The fine cell that stands for a coarse one: an outlet if it has one, else where the warp shows it.
+    fn heir(&self, (x, y): Cell, outlets: &Raster<bool>) -> Cell {
+        let [east, south] = self.warp[(x, y)].map(|shift| usize::from(shift < 0.0));
+        let children =
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| (2 * x + (east ^ i), 2 * y + (south ^ j)));
+        children.into_iter().find(|&child| outlets[child]).unwrap_or(children[0])
+    }
+
+    /// Lowers the ground to each coarse river's bed, from heir to heir.
+    fn cut_rivers(&self, heights: &mut Raster<i32>, outlets: &Raster<bool>) {
+        let coarse = self.coarse;
+        let cells = (0..coarse.areas.height()).flat_map(|y| (0..coarse.areas.width()).map(move |x| (x, y)));
+        for cell in cells.filter(|&cell| coarse.areas[cell] >= RIVER_CELLS) {
+            let Some(below) = coarse.receiver(cell.0, cell.1) else { continue };
+            let (from, to) = (self.heir(cell, outlets), self.heir(below, outlets));
+            let steps = from.0.abs_diff(to.0).max(from.1.abs_diff(to.1));
+            let fall = (coarse.heights[cell] - coarse.heights[below]) / steps as i32;
+            for step in 0..=steps {
+                let along = |from: usize, to: usize| (from * (steps - step) + to * step + steps / 2) / steps;
+                let bed = &mut heights[(along(from.0, to.0), along(from.1, to.1))];
+                if *bed != NODATA {
+                    *bed = (*bed).min(coarse.heights[cell] - fall * step as i32);
+                }
+            }
+        }
+    }
+}
