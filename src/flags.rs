@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use crate::Settings;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
+use crate::io::import::{
+    CellUnit, Fit, HARDNESS_RANGE, HeightUnit, Heightmap, Hints, UPLIFT_RANGE, read_factors, read_outlets,
+};
 use crate::io::{self, Project};
 use crate::pipeline::{Backend, Eroder, Request};
 use crate::random::MAX_SEED;
+use crate::settings::knob;
 
 /// The most threads that `--threads` takes.
 pub const MAX_THREADS: u16 = 1024;
@@ -65,9 +69,55 @@ impl Common {
         Ok(Request::new(self.seed.unwrap_or(0), self.settings()?))
     }
 
-    /// A request with the files that `sources` names read into it.
-    pub fn project(&self, _sources: &Sources) -> Result<Project> {
-        Ok(Project { request: self.request()?, place: None })
+    /// A request with the files that `sources` names read into it. The flags apply on top of `--project`.
+    ///
+    /// Starting heights bring their own size and cell. `--size` resamples `--input` to fit within that
+    /// many cells, and `--set region.cell_m` to cells of that side.
+    pub fn project(&self, sources: &Sources) -> Result<Project> {
+        let mut project = sources.project.as_deref().map_or(Ok(Project::default()), Project::open)?;
+        let saved = project.request.settings.clone();
+        project.request.seed = self.seed.unwrap_or(project.request.seed);
+        project.request.settings = self.settings_over(saved.clone())?;
+        let fit = self.fit(&project.request.settings)?;
+        if let Some(path) = &sources.input {
+            let heightmap = Heightmap::read(path, &sources.reading.hints())?;
+            project.set_ground(io::in_file(path, || heightmap.to_ground(fit))?);
+        } else if sources.reading.hints() != Hints::default() {
+            refuse!("--cell-m, --range and the like describe a heightmap, so they need --input FILE");
+        } else if project.request.inputs.heights.is_some() {
+            if fit != Fit::Stored {
+                refuse!(
+                    "this project's heights fix its size and cell: give its start.tif as --input to resample"
+                );
+            }
+            let region = &mut project.request.settings.region;
+            (region.width, region.height, region.cell_m) =
+                (saved.region.width, saved.region.height, saved.region.cell_m);
+        }
+        if let Some(path) = &sources.uplift_map {
+            project.inputs_mut().uplift = Some(read_factors(path, sources.uplift_range, UPLIFT_RANGE)?);
+        }
+        if let Some(path) = &sources.hardness_map {
+            project.inputs_mut().hardness = Some(read_factors(path, sources.hardness_range, HARDNESS_RANGE)?);
+        }
+        if let Some(path) = &sources.outlet_map {
+            project.inputs_mut().outlets = Some(read_outlets(path)?);
+        }
+        project.fit_maps();
+        Ok(project)
+    }
+
+    /// The resampling that the flags ask of a heightmap. A preset or a file of knobs asks for none.
+    fn fit(&self, settings: &Settings) -> Result<Fit> {
+        let keys = self.set.iter().filter_map(|assignment| assignment.split_once('='));
+        let set = keys.map(|(key, _)| Ok(knob(key)?.key)).collect::<Result<Vec<_>>>()?;
+        let side = |key, value| if self.size.is_some() || set.contains(&key) { value } else { u32::MAX };
+        let region = &settings.region;
+        Ok(match (side("region.width", region.width), side("region.height", region.height)) {
+            _ if set.contains(&"region.cell_m") => Fit::Cell(region.cell_m),
+            (u32::MAX, u32::MAX) => Fit::Stored,
+            (width, height) => Fit::Within(width, height),
+        })
     }
 
     /// An eroder on the chosen back end.
@@ -93,13 +143,78 @@ pub struct Sources {
     /// Start from a heightmap: GeoTIFF, ESRI ASCII, .hgt, PNG, EXR or RAW
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
+    /// A map that multiplies uplift
+    #[arg(long, value_name = "FILE")]
+    pub uplift_map: Option<PathBuf>,
+    /// The factors of its black and white [default: 0:1]
+    #[arg(long, value_name = "LOW:HIGH", value_parser = parse_range, requires = "uplift_map")]
+    pub uplift_range: Option<(f64, f64)>,
+    /// A map that divides erodibility
+    #[arg(long, value_name = "FILE")]
+    pub hardness_map: Option<PathBuf>,
+    /// The factors of its black and white [default: 1:4]
+    #[arg(long, value_name = "LOW:HIGH", value_parser = parse_range, requires = "hardness_map")]
+    pub hardness_range: Option<(f64, f64)>,
+    /// A mask that is white where water leaves, in place of the four edges
+    #[arg(long, value_name = "FILE")]
+    pub outlet_map: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Sources {
     /// The heightmaps and maps that were given, for [`Output::sparing`](io::Output::sparing).
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.input.as_deref().into_iter()
+        [&self.input, &self.uplift_map, &self.hardness_map, &self.outlet_map]
+            .into_iter()
+            .flatten()
+            .map(|path| &**path)
     }
+}
+
+#[cfg_attr(doc, doc = "What a heightmap may leave unsaid.")]
+#[allow(missing_docs)]
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Reading {
+    /// The side of the heightmap's cells on the ground
+    #[arg(long, value_name = "M", value_parser = parse_cell)]
+    pub cell_m: Option<f64>,
+    /// The heights of an image's black and white, in metres
+    #[arg(long, value_name = "LOW:HIGH", value_parser = parse_range, allow_hyphen_values = true)]
+    pub range: Option<(f64, f64)>,
+    /// The unit of the heightmap's own cell size
+    #[arg(long, value_name = "UNIT", value_enum, ignore_case = true, conflicts_with = "cell_m")]
+    pub cell_unit: Option<CellUnit>,
+    /// The unit of its heights
+    #[arg(long, value_name = "UNIT", value_enum, ignore_case = true, conflicts_with = "range")]
+    pub height_unit: Option<HeightUnit>,
+    /// A stored value that means no data
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub nodata: Option<f64>,
+    /// The size of a RAW file that is not square
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub raw_size: Option<(u32, u32)>,
+    /// The image's first row is its southernmost, as in Unity's RAW
+    #[arg(long)]
+    pub south_first: bool,
+}
+
+impl Reading {
+    /// The flags as the readers take them.
+    pub fn hints(&self) -> Hints {
+        let Self { cell_m, range, cell_unit, height_unit, nodata, raw_size, south_first } = *self;
+        Hints { cell_m, range_m: range, cell_unit, height_unit, nodata, raw_size, south_first }
+    }
+}
+
+fn parse_cell(text: &str) -> Result<f64> {
+    knob("region.cell_m")?.parse(text)
+}
+
+fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
+    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|value| value.is_finite());
+    let range = text.split_once(':').and_then(|(low, high)| number(low).zip(number(high)));
+    range.ok_or("give two numbers with decimal points, such as -20:1450.5")
 }
 
 /// Reads `WxH`, or one number for a square.

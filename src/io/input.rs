@@ -1,5 +1,6 @@
 //! Reading users' files, with a limit on their size and their name in every error.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -19,7 +20,12 @@ pub fn in_file<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// A file's text: UTF-8, or UTF-16 with a byte-order mark. Errors name the file.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    in_file(path, || Ok(encoding_rs::UTF_8.decode(&read_bytes(path, max_bytes)?).0.into_owned()))
+    in_file(path, || Ok(decode(&read_bytes(path, max_bytes)?).into_owned()))
+}
+
+/// Bytes as text.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// A file's bytes. One that is too long is refused before it is read.
@@ -28,7 +34,7 @@ pub(super) fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let stated = file.metadata().map_err(unreadable)?.len();
     if stated <= max_bytes {
-        bytes.reserve_exact(stated as usize);
+        bytes.try_reserve_exact(stated as usize).map_err(|cause| unreadable(cause.into()))?;
         // A pipe states no length.
         file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     }

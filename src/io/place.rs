@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::resample::Frame;
+use crate::error::{Result, refuse};
+
 /// A north-up grid's position, in the units of its coordinate system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
@@ -27,6 +30,52 @@ pub struct Crs {
 impl Place {
     /// Ground that is nowhere on Earth, in metres east and north of its south-west corner.
     pub fn local(cell_m: f64, rows: usize) -> Self {
-        Self { corner: [0.0, cell_m * rows as f64], step: [cell_m; 2], crs: None }
+        Self { corner: [0.0, cell_m * rows as f64], step: [cell_m; 2], crs: Some(Crs::local()) }
+    }
+
+    /// The coordinates of a point, given in cells east and south of the outer north-west corner.
+    pub fn locate(&self, cells: glam::DVec2) -> [f64; 2] {
+        [self.corner[0] + cells.x * self.step[0], self.corner[1] - cells.y * self.step[1]]
+    }
+
+    /// Refuses a place that no grid has, or that could not be written.
+    pub fn check(&self) -> Result<()> {
+        let [east, north] = self.corner;
+        if !self.step.iter().all(|step| (1e-12..1e12).contains(step)) {
+            refuse!(
+                "its cell size is {:?} by {:?}, but must be a positive number",
+                self.step[0],
+                self.step[1]
+            );
+        }
+        if !(east.abs() < 1e15 && north.abs() < 1e15) {
+            refuse!("its corner, {east:?}, {north:?}, is nowhere");
+        }
+        let sound = |crs: &Crs| {
+            let small = crs.keys.len().max(crs.doubles.len()) <= 1024 && crs.text.len() <= 1 << 16;
+            small && crs.doubles.iter().all(|value| value.is_finite()) && crs.text.chars().all(Crs::allows)
+        };
+        if !self.crs.iter().all(sound) {
+            refuse!("its coordinate system is damaged");
+        }
+        Ok(())
+    }
+
+    /// The place of another grid over the same ground.
+    pub(super) fn reframed(&self, frame: &Frame) -> Self {
+        let step = [self.step[0] * frame.step.x, self.step[1] * frame.step.y];
+        Self { corner: self.locate(frame.corner), step, crs: self.crs.clone() }
+    }
+}
+
+impl Crs {
+    /// A plane measured in metres.
+    pub(super) fn local() -> Self {
+        Self { keys: vec![[1025, 0, 1, 1], [3076, 0, 1, 9001]], ..Self::default() }
+    }
+
+    /// Whether [`Self::text`] may hold a letter.
+    pub(super) fn allows(letter: char) -> bool {
+        letter == ' ' || letter.is_ascii_graphic()
     }
 }

@@ -1,13 +1,36 @@
 //! A project: everything that decides a region.
 
+use std::sync::Arc;
+
 use super::Place;
+use crate::erosion::Inputs;
 use crate::pipeline::Request;
 
-/// A request, and where its ground lies.
+/// A request, and where its ground lies. [`region`](super::region) saves and opens one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Project {
     /// The seed, every knob, and any starting heights and maps.
     pub request: Request,
     /// Where the starting heights lie, if their file said.
     pub place: Option<Place>,
+}
+
+impl Project {
+    /// The region's columns and rows.
+    pub fn size(&self) -> (usize, usize) {
+        let region = &self.request.settings.region;
+        let knobs = (region.width as usize, region.height as usize);
+        self.request.inputs.heights.as_ref().map_or(knobs, |heights| heights.size())
+    }
+
+    /// The starting heights and maps, to change.
+    pub fn inputs_mut(&mut self) -> &mut Inputs {
+        Arc::make_mut(&mut self.request.inputs)
+    }
+
+    /// Where the region lies: on Earth, or else on a plane of its own.
+    pub fn place_or_local(&self) -> Place {
+        let local = || Place::local(self.request.settings.region.cell_m, self.size().1);
+        self.place.clone().unwrap_or_else(local)
+    }
 }

@@ -1,9 +1,61 @@
 //! `quell erode`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
+use std::time::Instant;
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell erode is not built yet".into()))
+use quell::flags::{Common, Sources};
+use quell::io::Output;
+use serde_json::json;
+
+use crate::report::{self, Report};
+
+/// Erode a region, generated or from a heightmap
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for region.json, region.png and the GeoTIFFs
+    #[arg(long, value_name = "DIR", default_value = "out/region")]
+    out: PathBuf,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten, next_help_heading = "Starting files")]
+    sources: Sources,
+}
+
+pub fn run(args: Args) -> quell::Result<()> {
+    args.common.start_threads()?;
+    let started = Instant::now();
+    let project = args.common.project(&args.sources)?;
+    let output = Output::new(&args.out).sparing(args.sources.files());
+    output.check(&project.file_names(true))?;
+    let read = started.elapsed();
+
+    let eroded = report::erode(&mut args.common.eroder(), &project.request)?;
+    let saving = Instant::now();
+    let files = project.save(Some(&eroded.region), output)?;
+
+    let (width, height) = project.size();
+    let (passes, checksum) = (project.request.settings.erosion.passes, eroded.region.checksum());
+    let summary = format!(
+        "Eroded {width}x{height} cells for {passes} passes in {:.3} s on {}, checksum {checksum}",
+        eroded.seconds,
+        eroded.adapter.as_deref().unwrap_or("the CPU"),
+    );
+    let outcome = json!({
+        "backend": eroded.backend.name(),
+        "adapter": eroded.adapter,
+        "width": width,
+        "height": height,
+        "cell_m": eroded.region.cell_m,
+        "passes": passes,
+        "checksum": checksum,
+        "seconds": {
+            "read": read.as_secs_f64(),
+            "erosion": eroded.seconds,
+            "write": saving.elapsed().as_secs_f64(),
+            "total": started.elapsed().as_secs_f64(),
+        },
+    });
+    args.report.done(&outcome, &summary, &files)
 }

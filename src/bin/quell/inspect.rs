@@ -1,9 +1,61 @@
 //! `quell inspect`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell inspect is not built yet".into()))
+use quell::flags::{Common, Reading};
+use quell::io::import::{Heightmap, Missing, Summary};
+use serde_json::json;
+
+use crate::report::{self, Report};
+
+/// Say how an elevation file is read
+#[derive(clap::Args)]
+pub struct Args {
+    /// A GeoTIFF, ESRI ASCII grid, .hgt, PNG, EXR or RAW file
+    file: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten, next_help_heading = "Common options")]
+    common: Common,
+}
+
+pub fn run(args: Args) -> quell::Result<()> {
+    args.common.start_threads()?;
+    let heightmap = Heightmap::read(&args.file, &args.reading.hints())?;
+    let Summary { min_m, max_m, mean_m, nodata_cells } = heightmap.summary();
+    let (width, height) = heightmap.heights.size();
+    let Heightmap { kind, cell_m, place, missing, .. } = heightmap;
+    let advice: Vec<_> = missing.iter().map(|missing| missing.advice()).collect();
+
+    if args.report.json {
+        report::print_json(&json!({
+            "kind": kind,
+            "width": width,
+            "height": height,
+            "cell_m": cell_m,
+            "min_m": min_m,
+            "max_m": max_m,
+            "mean_m": mean_m,
+            "nodata_cells": nodata_cells,
+            "corner": place.map(|place| place.corner),
+            "missing": advice,
+        }))?;
+    } else {
+        let unscaled = missing.iter().any(|missing| matches!(missing, Missing::Range | Missing::HeightUnit));
+        let unit = if unscaled { "as stored" } else { "m" };
+        let cell = cell_m.map_or("unknown".into(), |[east, north]| format!("{east:.3} by {north:.3} m"));
+        let corner =
+            place.map_or("unknown".into(), |place| format!("{}, {}", place.corner[0], place.corner[1]));
+        report::print(&format!(
+            "kind     {kind}\n\
+             size     {width}x{height} cells, {nodata_cells} with no data\n\
+             cell     {cell}\n\
+             heights  {min_m:.3} to {max_m:.3} {unit}, mean {mean_m:.3}\n\
+             corner   {corner}"
+        ))?;
+    }
+    advice.iter().for_each(|advice| report::note(&format!("note: {advice}")));
+    Ok(())
 }

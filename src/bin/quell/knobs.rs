@@ -1,9 +1,36 @@
 //! `quell knobs`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use quell::flags::Common;
+use quell::settings::{Kind, Knob, knobs};
+use serde_json::{Map, json};
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell knobs is not built yet".into()))
+use crate::report::{self, Report};
+
+/// Print every knob as a commented TOML file, for --config
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(args: Args) -> quell::Result<()> {
+    let settings = args.common.settings()?;
+    if !args.report.json {
+        return report::print(&settings.to_toml());
+    }
+    let row = |knob: &Knob| {
+        let typed = |value: f64| match knob.kind {
+            Kind::Whole => json!(value as i64),
+            Kind::Real => json!(value),
+            Kind::Switch => json!(value != 0.0),
+        };
+        let (value, min, max) = (typed(knob.get(&settings)), typed(knob.min), typed(knob.max));
+        (
+            knob.key.into(),
+            json!({ "value": value, "min": min, "max": max, "unit": knob.unit, "help": knob.help() }),
+        )
+    };
+    report::print_json(&knobs().map(row).collect::<Map<_, _>>())
 }
