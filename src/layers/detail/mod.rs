@@ -3,10 +3,13 @@
 //! Every level is the same job measured in cells, and cuts in proportion to the slope that it finds.
 //! So one recipe suits plains and mountains at any cell size, and level ground stays level.
 
+mod board;
+mod channels;
 mod double;
 
 use std::sync::Arc;
 
+pub use self::board::{BoardDetail, board};
 use self::double::double;
 use crate::erosion::{Inputs, Model, Region};
 use crate::error::{Result, refuse};
@@ -36,15 +39,25 @@ pub fn region(
 ) -> Result<Arc<Region>> {
     check_levels(region.heights.size(), levels)?;
     let hardness = inputs.hardness_map(seed, settings)?;
-    let mut fine = Arc::new(region.clone());
+    refine(seed, &settings.erosion, hardness.as_ref(), Arc::new(region.clone()), levels, erode)
+}
+
+fn refine(
+    seed: u64,
+    coarse: &settings::Erosion,
+    hardness: Option<&Raster<f32>>,
+    mut fine: Arc<Region>,
+    levels: u32,
+    erode: &mut Erode,
+) -> Result<Arc<Region>> {
     for level in 1..=levels {
         let seed = random::derive_seed(seed, "detail", level.into());
         let strength = STRENGTHS[STRENGTHS.len().min(level as usize) - 1];
         let cell_m = fine.cell_m / 2.0;
         let (heights, outlets) = double(seed, &fine, strength);
         drop(fine);
-        let hardness = hardness.as_ref().map(|map| stretched(map, heights.size()));
-        let knobs = recipe(&settings.erosion, cell_m, strength);
+        let hardness = hardness.map(|map| stretched(map, heights.size()));
+        let knobs = recipe(coarse, cell_m, strength);
         let model = Model::from_parts(seed, &knobs, cell_m, heights, &outlets, [None, hardness.as_ref()])?;
         drop((outlets, hardness));
         fine = erode(&model.with_top_speed(TOP_SPEED_CELLS))?;

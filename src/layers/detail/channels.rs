@@ -1,0 +1,133 @@
+//! The channels that a board's creeks run in.
+//!
+//! A creek goes from tile to tile, so the heightmap under it rises and falls a little. Its bed may
+//! only fall. The bed takes up what it can by running between 2 and 5 m deep, and the banks are graded
+//! to make up the rest.
+
+use glam::DVec2;
+
+use crate::ground::Ground;
+use crate::layers::nearby::Nearby;
+use crate::layers::{CreekLine, creek_width_m, ramp};
+
+/// The least and greatest depth of a bed below its banks, a little inside 2 to 5 m.
+const DEPTH_M: (f64, f64) = (2.2, 4.8);
+
+/// The depth of the water.
+const WATER_M: f64 = 0.4;
+
+/// The width of a bank, from the water to its top, in edge lengths.
+const BANK: f64 = 0.2;
+
+/// The width over which the ground beyond is graded to the top of the bank, in edge lengths.
+const APRON: f64 = 0.7;
+
+/// A point on a creek's line.
+#[derive(Clone, Copy, Debug)]
+struct Station {
+    point: DVec2,
+    half_width_m: f64,
+    bed_m: f64,
+    bank_m: f64,
+}
+
+/// Every channel of a board.
+#[derive(Clone, Debug)]
+pub struct Channels {
+    edge_m: f64,
+    pieces: Nearby<[Station; 2]>,
+}
+
+/// A channel as seen from a point near it.
+#[derive(Clone, Copy, Debug)]
+pub struct Section {
+    /// How far the point lies from the water; negative in it.
+    pub outside_m: f64,
+    bed_m: f64,
+    bank_m: f64,
+    edge_m: f64,
+}
+
+impl Channels {
+    /// `lines` has each creek before its tributaries.
+    pub fn new(ground: &Ground, lines: &[CreekLine]) -> Self {
+        let edge_m = ground.edge_m();
+        let mut creeks: Vec<Vec<Station>> = Vec::new();
+        for line in lines {
+            let joined = creeks.iter().flatten().find(|station| Some(&station.point) == line.points.last());
+            creeks.push(stations(ground, line, joined.map(|station| station.bed_m)));
+        }
+        let pieces = creeks.iter().flat_map(|stations| stations.array_windows()).map(|&[from, to]| {
+            let reach_m = from.half_width_m.max(to.half_width_m) + (BANK + APRON) * edge_m;
+            ([from.point, to.point], reach_m, [from, to])
+        });
+        Self { edge_m, pieces: Nearby::new(ground, pieces) }
+    }
+
+    /// The channel at a point that it or its apron reaches. Pieces are blended, the nearest by far the
+    /// most, so that no step shows inside a bend or between two creeks.
+    pub fn near(&self, point: DVec2) -> Option<Section> {
+        let reach_m = (BANK + APRON) * self.edge_m;
+        let (mut least_m, mut weights, mut levels_m) = (f64::INFINITY, 0.0, DVec2::ZERO);
+        for [from, to] in self.pieces.at(point) {
+            let along = to.point - from.point;
+            let share =
+                ((point - from.point).dot(along) / along.length_squared().max(f64::EPSILON)).clamp(0.0, 1.0);
+            let mix = |from: f64, to: f64| from + (to - from) * share;
+            let distance_m = point.distance(from.point + along * share);
+            let outside_m = distance_m - mix(from.half_width_m, to.half_width_m);
+            let nearness = (reach_m - outside_m).max(0.0) / (distance_m * distance_m + 1.0);
+            least_m = least_m.min(outside_m);
+            weights += nearness * nearness;
+            levels_m +=
+                nearness * nearness * DVec2::new(mix(from.bed_m, to.bed_m), mix(from.bank_m, to.bank_m));
+        }
+        let [bed_m, bank_m] = (levels_m / weights).to_array();
+        (weights > 0.0).then_some(Section { outside_m: least_m, bed_m, bank_m, edge_m: self.edge_m })
+    }
+}
+
+impl Section {
+    /// A height, graded toward the top of the bank.
+    pub fn with_banks(self, height_m: f64) -> f64 {
+        let beyond = ramp(self.outside_m - BANK * self.edge_m, APRON * self.edge_m);
+        self.bank_m + (height_m - self.bank_m) * beyond
+    }
+
+    /// A height, with the channel cut into it.
+    pub fn with_bed(self, height_m: f64) -> f64 {
+        self.bed_m + (height_m - self.bed_m) * ramp(self.outside_m, BANK * self.edge_m)
+    }
+
+    /// The water's surface, between the banks.
+    pub fn water_m(self) -> Option<f64> {
+        (self.outside_m < BANK * self.edge_m).then_some(self.bed_m + WATER_M)
+    }
+}
+
+/// A creek's stations, with a bed that never rises, and never falls below that of the creek it joins.
+fn stations(ground: &Ground, line: &CreekLine, joined_bed_m: Option<f64>) -> Vec<Station> {
+    let (least_m, most_m) = DEPTH_M;
+    let heights_m: Vec<f64> = line.points.iter().map(|&point| ground.height_m(point)).collect();
+    // Staying above these leaves every later station no deeper than it may be.
+    let mut floors_m = heights_m.clone();
+    let mut floor_m = f64::NEG_INFINITY;
+    for level_m in floors_m.iter_mut().rev() {
+        floor_m = floor_m.max(*level_m - most_m);
+        *level_m = floor_m;
+    }
+    let mut bed_m = f64::INFINITY;
+    let station = |at: usize| {
+        let (height_m, area_ha) = (heights_m[at], line.areas_ha[at]);
+        let depth_m = (least_m + 0.1 * area_ha.sqrt()).min(most_m);
+        bed_m = bed_m.min((height_m - depth_m).max(floors_m[at])).min(height_m - least_m);
+        bed_m = bed_m.max(joined_bed_m.unwrap_or(bed_m));
+        Station {
+            point: line.points[at],
+            half_width_m: 0.5 * creek_width_m(area_ha, ground.edge_m()),
+            bed_m,
+            bank_m: height_m.clamp(bed_m + least_m, bed_m + most_m),
+        }
+    };
+    (0..heights_m.len()).map(station).collect()
+}
