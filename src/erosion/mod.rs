@@ -6,6 +6,8 @@
 
 mod cpu;
 pub mod flow;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod inputs;
 mod model;
 mod parity;

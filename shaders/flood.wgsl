@@ -1,0 +1,175 @@
+// The flood: `surface` becomes the lowest surface on or above `ground` down which every cell drains.
+//
+// Cells are first raised until each stands a step above its old receiver. That surface drains, so it
+// lies at or above the answer; the raised cells are then lowered by the flood equation. Both sweeps
+// are monotone, so a stale read costs a round but never a bit. A tile settles in workgroup memory,
+// and wakes a neighbour only if that has a cell that must follow.
+
+// Relaxations between two votes, and the most votes before a tile wakes itself for another round.
+const RELAXATIONS = 4u;
+const VOTES = 64u;
+
+fn flood_step(word: u32) -> i32 {
+    return i32(1u << ((word >> STEP_SHIFT) & 7u));
+}
+
+fn wake(woken: u32) {
+    atomicStore(&tiles[woken].woken[slot], turn.serial + 1u);
+    atomicStore(&status.slots[slot].pending, 1u);
+}
+
+fn on_rim(local: vec2i) -> bool {
+    return any(vec2u(local - 1) >= vec2u(TILE - 2u));
+}
+
+// `words` holds the halo's flow words.
+fn flood_raise() {
+    var own: array<u32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        own[k] = flow_at(owned(k));
+    }
+    for (var i = lane; i < HALO; i += THREADS) {
+        words[spot_at(halo_place(i))] = flow_at(halo_place(i));
+    }
+    load_surface();
+    workgroupBarrier();
+
+    var below: array<u32, OWNED>;
+    var steps: array<i32, OWNED>;
+    var before: array<i32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        below[k] = beside(spot_at(owned(k)), direction(own[k]), PITCH);
+        steps[k] = select(0, flood_step(own[k]), erodes(own[k]));
+        before[k] = level(spot_at(owned(k)));
+    }
+    var now = before;
+    var votes = 1u;
+    for (; votes <= VOTES; votes++) {
+        var changed = false;
+        for (var r = 0u; r < RELAXATIONS; r++) {
+            for (var k = 0u; k < OWNED; k++) {
+                let needed = min(level(below[k]) + steps[k], NODATA);
+                if needed > now[k] {
+                    now[k] = needed;
+                    atomicStore(&levels[spot_at(owned(k))], needed);
+                    changed = true;
+                }
+            }
+        }
+        if !anyone(changed, votes) {
+            break;
+        }
+    }
+    if lane == 0u && (votes > 1u || turn.round == 0u) {
+        tiles[tile].wet = u32(votes > 1u);
+    }
+    if lane == 0u && votes > VOTES {
+        wake(tile);
+    }
+
+    for (var k = 0u; k < OWNED; k++) {
+        if now[k] != before[k] {
+            atomicStore(&surface[cell_at(owned(k))], now[k]);
+            if on_rim(owned(k)) {
+                wake_donors(owned(k), now[k]);
+            }
+        }
+    }
+}
+
+fn wake_donors(local: vec2i, raised: i32) {
+    for (var d = 0u; d < 8u; d++) {
+        let next = local + step_of(d);
+        if !in_tile(next) {
+            let word = words[spot_at(next)];
+            if direction(word) == (d ^ 1u) && min(raised + flood_step(word), NODATA) > level(spot_at(next)) {
+                wake(tile_at(next));
+            }
+        }
+    }
+}
+
+// `words` holds the halo's flow words, and `sums` its ground.
+fn flood_lower() {
+    var floors: array<i32, OWNED>;
+    var steps: array<i32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        floors[k] = ground_at(owned(k));
+        steps[k] = flood_step(flow_at(owned(k)));
+    }
+    for (var i = lane; i < HALO; i += THREADS) {
+        let place = halo_place(i);
+        words[spot_at(place)] = flow_at(place);
+        atomicStore(&sums[spot_at(place)], u32(ground_at(place)));
+    }
+    load_surface();
+    workgroupBarrier();
+
+    var before: array<i32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        before[k] = level(spot_at(owned(k)));
+    }
+    var now = before;
+    var votes = 1u;
+    for (; votes <= VOTES; votes++) {
+        var changed = false;
+        for (var r = 0u; r < RELAXATIONS / 2u; r++) {
+            for (var k = 0u; k < OWNED; k++) {
+                if now[k] > floors[k] {
+                    let enough = max(floors[k], lowest_neighbour(spot_at(owned(k))) + steps[k]);
+                    if enough < now[k] {
+                        now[k] = enough;
+                        atomicStore(&levels[spot_at(owned(k))], enough);
+                        changed = true;
+                    }
+                }
+            }
+        }
+        if !anyone(changed, votes) {
+            break;
+        }
+    }
+    if lane == 0u && votes > VOTES {
+        wake(tile);
+    }
+
+    for (var k = 0u; k < OWNED; k++) {
+        if now[k] != before[k] {
+            atomicStore(&surface[cell_at(owned(k))], now[k]);
+            if on_rim(owned(k)) {
+                wake_flooded(owned(k), now[k]);
+            }
+        }
+    }
+}
+
+fn ground_at(local: vec2i) -> i32 {
+    return select(NODATA, ground[cell_at(local)], on_grid(local));
+}
+
+fn lowest_neighbour(spot: u32) -> i32 {
+    let north = min(min(level(spot - PITCH - 1u), level(spot - PITCH)), level(spot - PITCH + 1u));
+    let south = min(min(level(spot + PITCH - 1u), level(spot + PITCH)), level(spot + PITCH + 1u));
+    return min(min(north, south), min(level(spot - 1u), level(spot + 1u)));
+}
+
+fn wake_flooded(local: vec2i, lowered: i32) {
+    for (var d = 0u; d < 8u; d++) {
+        let next = local + step_of(d);
+        if !in_tile(next) {
+            let spot = spot_at(next);
+            if max(i32(atomicLoad(&sums[spot])), lowered + flood_step(words[spot])) < level(spot) {
+                wake(tile_at(next));
+            }
+        }
+    }
+}
+
+// After the last flood, the flooded heights are the result.
+fn flood_keep() {
+    for (var k = 0u; k < OWNED; k++) {
+        if on_grid(owned(k)) {
+            ground[cell_at(owned(k))] = surface_at(owned(k));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+// Routing: each cell drains to its steepest neighbour. The tile's share of accumulation follows in
+// the same turn, while the old and new receivers are at hand.
+
+fn route() {
+    var old: array<u32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        old[k] = flow_at(owned(k));
+    }
+    load_surface();
+    clear_paths();
+    workgroupBarrier();
+
+    var changed = false;
+    var moved: array<u32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        let spot = spot_at(owned(k));
+        let cell = cell_at(owned(k));
+        var word = old[k];
+        if erodes(word) && level(spot) > LIMIT {
+            atomicStore(&status.slots[slot].too_high, 1u);
+            // It may not drain, so end every path here.
+            word = OUTLET;
+        } else if erodes(word) {
+            word = (word & ~DIRECTION_MASK) | steepest(spot);
+            if turn.done + 1u >= job.passes {
+                word = (word & ~FLOODED) | select(0u, FLOODED, level(spot) > ground[cell]);
+            }
+            if word != old[k] {
+                flow[cell] = word;
+            }
+            if direction(word) != direction(old[k]) {
+                moved[k] = areas[cell];
+                changed = true;
+            }
+        }
+        words[spot] = beside(spot, direction(word), PITCH);
+    }
+    if !anyone(changed || turn.routed == 0u, 1u) {
+        return;
+    }
+
+    for (var k = 0u; k < OWNED; k++) {
+        if moved[k] != 0u {
+            move_area(spot_at(owned(k)), direction(old[k]), moved[k]);
+        }
+    }
+    find_shortcuts();
+    workgroupBarrier();
+    send_parcels();
+    add_sums();
+}
+
+fn steepest(spot: u32) -> u32 {
+    let side = lowest_of_four(spot, 0u);
+    let diagonal = lowest_of_four(spot, FIRST_DIAGONAL);
+    // The climb rounds down, so this is exactly "the drop over √2 is the greater".
+    let climb = scale(diagonal.x - level(spot), DIAGONAL);
+    return u32(select(side.y, diagonal.y, climb < side.x - level(spot)));
+}
+
+// The lowest level in four directions, and the first direction that has it.
+fn lowest_of_four(spot: u32, first: u32) -> vec2i {
+    let a = lower_of(toward(spot, first), toward(spot, first + 1u));
+    return lower_of(a, lower_of(toward(spot, first + 2u), toward(spot, first + 3u)));
+}
+
+fn toward(spot: u32, direction: u32) -> vec2i {
+    return vec2i(level(beside(spot, direction, PITCH)), i32(direction));
+}
+
+fn lower_of(a: vec2i, b: vec2i) -> vec2i {
+    return select(a, b, b.x < a.x);
+}

@@ -1,0 +1,164 @@
+//! Finding an adapter, and a device with the kernels compiled for it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::kernels::{Kernels, Sources, Tiling};
+use crate::{Error, Result};
+
+/// Every adapter, the likely fastest first and software ones last. wgpu's environment variables,
+/// such as `WGPU_BACKEND`, apply.
+pub fn adapters() -> Vec<wgpu::Adapter> {
+    use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu, Other, VirtualGpu};
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+    let order = [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu];
+    adapters.sort_by_key(|adapter| order.iter().position(|&kind| kind == adapter.get_info().device_type));
+    adapters
+}
+
+/// A device that is ready to erode. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub(super) kernels: Arc<Kernels>,
+}
+
+impl Gpu {
+    /// Opens the first of [`adapters`], which may be a software one.
+    pub fn open() -> Result<Self> {
+        let remedy = "no GPU adapter was found: install your card's Vulkan, Metal or DirectX 12 driver \
+                      (on Debian, mesa-vulkan-drivers), or use the CPU back end, which gives the same result";
+        Self::on_adapter(adapters().first().ok_or_else(|| Error::Gpu(remedy.into()))?)
+    }
+
+    /// Opens a device of its own on an adapter.
+    pub fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("quell"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: Self::limits(adapter),
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request)
+            .map_err(|error| Error::Gpu(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+        Self::on_device(device, queue)
+    }
+
+    /// Compiles the kernels on a device that the caller owns. WebGPU's default limits are enough.
+    pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        let kernels = Arc::new(Kernels::compile(&device, Sources::built_in(), Tiling::default())?);
+        Ok(Self { device, queue, kernels })
+    }
+
+    /// The limits to ask of an adapter, so that regions may be as large as it allows.
+    pub fn limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+        adapter.limits()
+    }
+
+    /// The same device, with the kernels compiled from the `.wgsl` files in a folder. An error
+    /// names the file and line.
+    pub fn with_shaders(&self, folder: &Path) -> Result<Self> {
+        self.recompiled(Sources::read(folder)?, self.kernels.tiling)
+    }
+
+    /// The same device, with another tiling.
+    pub fn with_tiling(&self, tiling: Tiling) -> Result<Self> {
+        self.recompiled(self.kernels.sources.clone(), tiling)
+    }
+
+    fn recompiled(&self, sources: Sources, tiling: Tiling) -> Result<Self> {
+        Ok(Self { kernels: Arc::new(Kernels::compile(&self.device, sources, tiling)?), ..self.clone() })
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> String {
+        self.device.adapter_info().name
+    }
+
+    /// Whether the adapter runs on the CPU. Its times say nothing about a GPU's.
+    pub fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Bytes a second, read plus written, of a large buffer copy: the floor under any stencil.
+    pub fn copy_rate(&self) -> Result<f64> {
+        const COPIES: u32 = 32;
+        let size =
+            self.device.limits().max_buffer_size.min(if self.is_software() { 1 << 24 } else { 1 << 28 });
+        guarded(&self.device, || {
+            let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+            let pair = [self.buffer("copy", size, usage), self.buffer("copy", size, usage)];
+            let mut best = f64::MAX;
+            for _ in 0..3 {
+                let mut encoder = self.device.create_command_encoder(&Default::default());
+                for i in 0..COPIES as usize {
+                    encoder.copy_buffer_to_buffer(&pair[i % 2], 0, &pair[1 - i % 2], 0, size);
+                }
+                let started = Instant::now();
+                self.submit_and_wait(encoder)?;
+                best = best.min(started.elapsed().as_secs_f64());
+            }
+            Ok(2.0 * size as f64 * f64::from(COPIES) / best)
+        })
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub(super) fn submit_and_wait(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let submission_index = Some(self.queue.submit([encoder.finish()]));
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(failed)
+    }
+
+    /// Submits, waits, and gives `read` the first bytes of a mappable buffer.
+    pub(super) fn read_after<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+        bytes: u64,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let (sender, mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, ..bytes, move |outcome| {
+            _ = sender.send(outcome)
+        });
+        self.submit_and_wait(encoder)?;
+        // The callback may run on another thread that polls a shared device.
+        mapped
+            .recv()
+            .map_err(|_| failed("the device was lost"))?
+            .map_err(|_| failed("the device was lost"))?;
+        let outcome = read(&staging.get_mapped_range(..bytes).map_err(failed)?);
+        staging.unmap();
+        Ok(outcome)
+    }
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::Gpu(format!("the GPU failed: {cause}"))
+}
+
+/// Runs `work`, and turns whatever wgpu reports meanwhile into an error.
+pub(super) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    // wgpu panics when a device is lost in the middle of a wait.
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    let reported: Vec<_> =
+        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    match reported.first() {
+        Some(wgpu::Error::OutOfMemory { .. }) => Err(failed("it ran out of memory")),
+        Some(error) => Err(failed(error)),
+        None => outcome.unwrap_or_else(|_| Err(failed("the device was lost"))),
+    }
+}

@@ -1,0 +1,22 @@
+//! The GPU back end: every stage in WGSL, through wgpu.
+//!
+//! State stays on the device, which also decides what each dispatch does (see `shaders/turn.wgsl`).
+//! The host sends batches of identical dispatches, and reads one status block after each.
+
+mod batch;
+mod device;
+mod kernels;
+mod layout;
+mod run;
+mod state;
+
+pub use self::device::{Gpu, adapters};
+pub use self::kernels::{Tiling, wgsl};
+pub use self::run::GpuRun;
+pub use self::state::Buffers;
+
+/// The bits of a [`Buffers::flow`] word that hold the direction.
+pub const DIRECTION_MASK: u32 = super::flow::DIRECTION_MASK;
+
+/// The bit of a [`Buffers::flow`] word that says that the last flood raised the cell.
+pub const FLOODED: u32 = 1 << 7;
