@@ -4,7 +4,7 @@
 // does the next pass's uplift.
 
 fn creep_rounds() -> u32 {
-    return u32(job.slide_side > 0) + job.creep_steps;
+    return u32(job.slide > 0) + job.creep_steps;
 }
 
 fn store_height(to_spare: bool, cell: u32, height: i32) {
@@ -41,12 +41,11 @@ fn creep() {
         }
         let spot = spot_at(owned(k));
         let cell = cell_at(owned(k));
-        let sides = vec4i(level(spot - 1u), level(spot + 1u), level(spot - PITCH), level(spot + PITCH));
         var height = level(spot);
-        if erodes(own[k]) && turn.round == 0u && job.slide_side > 0 {
-            height = slide(height, sides);
+        if erodes(own[k]) && turn.round == 0u && job.slide > 0 {
+            height = slide(spot, own[k]);
         } else if erodes(own[k]) {
-            height += diffuse(cell, height, sides);
+            height += diffuse(spot, cell);
         }
         if rounds_left == 1u && turn.done + 1u < job.passes {
             begin_pass(cell, own[k], height, true);
@@ -56,16 +55,17 @@ fn creep() {
     }
 }
 
-fn slide(height: i32, sides: vec4i) -> i32 {
-    let across = min(sides.x, sides.y);
-    let down = min(sides.z, sides.w);
-    let spread = abs(across - down);
-    let rise = min(job.slide_side, min((spread >> 2u) + job.slide_quarter, (spread >> 1u) + job.slide_half));
-    return min(height, min(across, down) + rise);
+fn slide(spot: u32, word: u32) -> i32 {
+    let crag = (word >> CRAG_SHIFT) & 0xffu;
+    let side = job.slide - (job.slide >> 2u) + scale(job.slide >> 1u, crag << 8u);
+    let diagonal = 2 * scale(side, DIAGONAL);
+    return min(level(spot), min(lowest_of_four(spot, 0u).x + side, lowest_of_four(spot, FIRST_DIAGONAL).x + diagonal));
 }
 
 // What a cell gains in one sub-step.
-fn diffuse(cell: u32, height: i32, sides: vec4i) -> i32 {
+fn diffuse(spot: u32, cell: u32) -> i32 {
+    let height = level(spot);
+    let sides = vec4i(level(spot - 1u), level(spot + 1u), level(spot - PITCH), level(spot + PITCH));
     let rises = select(sides - height, vec4i(0), sides == vec4i(NODATA));
     // Four differences can overflow, so their 16-bit halves are summed apart.
     let high = dot(rises >> vec4u(16u), vec4i(1));

@@ -18,3 +18,6 @@ pub(super) const DIRECTION_MASK: u32 = 0xf;
 
 /// Where a flow word holds the three-bit exponent of the cell's flood step.
 pub(super) const STEP_SHIFT: u32 = 4;
+
+/// Where a flow word holds the byte that varies the cell's slope limit.
+pub(super) const CRAG_SHIFT: u32 = 8;

@@ -1,5 +1,6 @@
 //! The erosion knobs as the integers that both back ends work with.
 
+use super::flow::{CRAG_SHIFT, STEP_SHIFT};
 use crate::error::{Result, refuse};
 use crate::{fixed, random, settings};
 
@@ -47,16 +48,12 @@ macro_rules! rates {
 rates! {
     /// The rise in a pass, before the uplift map.
     uplift: u32,
-    /// The key of the hash that sizes flood steps.
+    /// The key of the hash that sizes flood steps and crags.
     step_key: u32,
     /// The area, in cells, from which a cell is a channel.
     channel_cells: u32,
-    /// The largest rise across one cell, or 0 for no limit.
-    slide_side: i32,
-    /// The same from the midpoint of two side neighbours.
-    slide_half: i32,
-    /// The same from a quarter of the way between them.
-    slide_quarter: i32,
+    /// The largest rise across one cell, on average, or 0 for no limit.
+    slide: i32,
     /// Creep sub-steps in a pass.
     creep_steps: u32,
     /// A sub-step moves `creep_factor / 2^(16 + creep_shift)` of a difference. It is under 2¹⁴.
@@ -84,16 +81,12 @@ impl Rates {
         let creep_at =
             |shift: u32| (creep / creep_steps.max(1.0) * (1u64 << (16 + shift)) as f64).round() as u32;
         let creep_shift = (1..=24).take_while(|&shift| creep_at(shift) < 1 << 14).last().unwrap_or(0);
-        let units =
-            |metres: f64| (metres * f64::from(fixed::UNITS_PER_M)).ceil().min(f64::from(fixed::LIMIT)) as i32;
-        let slide_m = knobs.max_slope * cell_m;
+        let slide = (knobs.max_slope * cell_m * f64::from(fixed::UNITS_PER_M)).ceil() as i32;
         Ok(Self {
             uplift: (knobs.uplift_m * f64::from(fixed::UNITS_PER_M)).round() as u32,
             step_key: random::key(seed, "flood steps"),
             channel_cells: ((knobs.channel_ha * 1e4 / cell_m2).ceil() as u32).max(1),
-            slide_side: units(slide_m),
-            slide_half: units(slide_m * 0.5f64.sqrt()),
-            slide_quarter: units(slide_m * 0.625f64.sqrt()),
+            slide: slide.min(fixed::LIMIT / 2),
             creep_steps: creep_steps as u32,
             creep_factor: creep_at(creep_shift),
             creep_shift,
@@ -101,11 +94,20 @@ impl Rates {
         })
     }
 
-    /// A flooded cell stands 2ⁿ units above its lowest neighbour, and this is n. A constant step
-    /// would draw ruler-straight channels across filled pits; a hashed one makes them wander.
+    /// A cell's random bits, placed as in a flow word.
+    ///
+    /// A flooded cell stands 2ⁿ units above its lowest neighbour, with n at [`STEP_SHIFT`]. A constant
+    /// step would draw ruler-straight channels across filled pits; a hashed one makes them wander.
+    /// The byte at [`CRAG_SHIFT`] varies the slope limit, which would otherwise cut straight ridges.
     #[inline(always)]
-    pub fn step_exponent(&self, x: usize, y: usize) -> u8 {
-        (((random::hash_cell(self.step_key, x as i32, y as i32) >> 16) * STEP_SIZES) >> 16) as u8
+    pub fn cell_bits(&self, x: usize, y: usize) -> u32 {
+        let bits = random::hash_cell(self.step_key, x as i32, y as i32);
+        (((bits >> 16) * STEP_SIZES) >> 16) << STEP_SHIFT | bits & 0xff << CRAG_SHIFT
+    }
+
+    /// Rounds of sliding and creep in a pass.
+    pub fn creep_rounds(&self) -> u32 {
+        u32::from(self.slide > 0) + self.creep_steps
     }
 
     /// The rise over a walk, from its sum of uplift factor times travel time.

@@ -1,6 +1,5 @@
 //! Stepping a job on either back end.
 
-use super::flow::STEP_SHIFT;
 use super::{Model, Region};
 use crate::Raster;
 use crate::error::{Result, refuse};
@@ -27,6 +26,11 @@ pub trait Run: Send {
     fn finish(&mut self) -> Result<Region> {
         self.settle()?;
         Ok(self.snapshot()?.region)
+    }
+
+    /// As [`Self::finish`], but frees the run's memory as it goes.
+    fn into_region(mut self: Box<Self>) -> Result<Region> {
+        self.finish()
     }
 
     /// What the run has cost so far.
@@ -97,10 +101,15 @@ pub(super) fn check_open(ended: bool) -> Result<()> {
 }
 
 impl Model {
+    /// Rounds of sliding and creep in a pass.
+    pub(crate) fn creep_rounds(&self) -> u32 {
+        self.rates.creep_rounds()
+    }
+
     /// A cell's flow word before the first routing.
     #[inline(always)]
-    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u8 {
-        self.roles[(x, y)] | self.rates.step_exponent(x, y) << STEP_SHIFT
+    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u32 {
+        u32::from(self.roles[(x, y)]) | self.rates.cell_bits(x, y)
     }
 
     /// Whether a run of `other` can keep its flow words under this model.

@@ -1,9 +1,13 @@
 //! From settings to results: the choice of back end, progress, cancellation, caching and sweeps.
 
+mod backend;
 mod erode;
+mod request;
 
 pub mod board;
 pub mod site;
 pub mod sweep;
 
-pub use erode::{Backend, Eroded, Eroder, Progress, Request};
+pub use backend::{Backend, gpu_is_faster};
+pub use erode::{Eroded, Eroder, Progress};
+pub use request::Request;

@@ -17,7 +17,7 @@ super::knob::section! {
         creep_m2: f64 = 44.0, 0..=100_000, "m²/pass";
         /// The share of creep into a channel that stays there. 1 makes flat bottomlands, 0 sharp valleys.
         infill: f64 = 1.0, 0..=1, "";
-        /// The steepest slope that stands; anything steeper slides. 0 sets no limit.
+        /// The steepest slope that stands, give or take a quarter from cell to cell; anything steeper slides. 0 sets no limit.
         max_slope: f64 = 0.0, 0..=10, "m/m";
     }
 }

@@ -104,8 +104,10 @@ impl File<'_> {
             [only] => [self.number(only)?; 2],
             [from, to] => [self.number(from)?, self.number(to)?],
             _ => {
-                return Err(self
-                    .unexpected(distance, "two distances with no comma inside either, as in [1000, 2500.5]"));
+                return Err(self.unexpected(
+                    distance,
+                    "two distances with no comma inside either, as in [1000, 2500.5]",
+                ));
             }
         };
         let limits =

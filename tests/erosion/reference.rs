@@ -201,18 +201,14 @@ impl Reference {
     }
 
     fn slid(&self, cell: Cell) -> i64 {
-        let lowest = |axis: u8| {
-            let pair = self.neighbours(cell).filter(|(direction, _)| direction / 2 == axis);
-            pair.map(|(_, next)| self.height(next)).min().unwrap_or(NODATA.into())
-        };
-        let (low, high) = (lowest(0).min(lowest(1)), lowest(0).max(lowest(1)));
-        let rise = |run: f64| {
-            ((self.knobs().max_slope * self.cell_m() * run * 65_536.0).ceil() as i64).min(LIMIT.into())
-        };
-        let side = low + rise(1.0);
-        let quarter = low + (high - low) / 4 + rise(0.625f64.sqrt());
-        let half = low + (high - low) / 2 + rise(0.5f64.sqrt());
-        self.height(cell).min(side).min(quarter).min(half)
+        let mean =
+            ((self.knobs().max_slope * self.cell_m() * 65_536.0).ceil() as i64).min((LIMIT / 2).into());
+        let crag = i64::from(random::hash_cell(self.step_key, cell.0 as i32, cell.1 as i32) >> 8 & 0xff);
+        let side = mean - mean / 4 + mean / 2 * crag / 256;
+        let limits = self.neighbours(cell).map(|(direction, next)| {
+            self.height(next) + if direction < FIRST_DIAGONAL { side } else { side * 46_341 / 65_536 * 2 }
+        });
+        limits.fold(self.height(cell), i64::min)
     }
 
     fn crept(&self, cell: Cell) -> i64 {

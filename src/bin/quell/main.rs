@@ -66,7 +66,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            report::note(&format!("error: {error}"));
             ExitCode::from(if matches!(error, quell::Error::Input(_)) { 2 } else { 1 })
         }
     }

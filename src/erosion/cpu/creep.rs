@@ -4,21 +4,21 @@ use multiversion::multiversion;
 
 use super::grid::{Grid, chunks, erodes};
 use super::{CpuRun, uplift};
-use crate::erosion::rates::Rates;
+use crate::erosion::flow::FIRST_DIAGONAL;
+use crate::erosion::rates::{DIAGONAL, Rates};
 use crate::fixed::{NODATA, scale};
 
 impl CpuRun {
     /// With `then_lift`, the last step also does the next pass's uplift while its cells are in cache.
     pub(super) fn creep(&mut self, then_lift: bool) {
         let (grid, rates) = (self.grid, self.model.rates);
-        let slides = u32::from(rates.slide_side > 0);
-        let steps = slides + rates.creep_steps;
+        let steps = rates.creep_rounds();
         for step in 0..steps {
             let (before, flow, areas, factors) = (&self.ground, &self.flow, &self.areas, &self.factors);
             grid.each_band(&mut self.surface, |first, band| {
                 for (first, after) in chunks(first, band) {
-                    if step < slides {
-                        slide(&grid, rates, before, flow, first, after);
+                    if step == 0 && rates.slide > 0 {
+                        slide(&grid, rates, before, flow, &self.crags, first, after);
                     } else {
                         diffuse(&grid, rates, before, flow, first, after);
                         if rates.infill < 1 << 16 {
@@ -39,16 +39,23 @@ impl CpuRun {
 }
 
 #[multiversion(targets = "simd")]
-fn slide(grid: &Grid, rates: Rates, before: &[i32], flow: &[u8], first: usize, after: &mut [i32]) {
+fn slide(
+    grid: &Grid,
+    rates: Rates,
+    before: &[i32],
+    flow: &[u8],
+    crags: &[u8],
+    first: usize,
+    after: &mut [i32],
+) {
     let len = after.len();
-    let [west, east, north, south, ..] = grid.around(before, first, len);
-    let (here, flow) = (&before[first..][..len], &flow[first..][..len]);
+    let around = grid.around(before, first, len);
+    let (here, flow, crags) = (&before[first..][..len], &flow[first..][..len], &crags[first..][..len]);
     for i in 0..len {
-        let (across, down) = (west[i].min(east[i]), north[i].min(south[i]));
-        let (low, spread) = (across.min(down), across.abs_diff(down));
-        let quarter = (spread >> 2) + rates.slide_quarter as u32;
-        let half = (spread >> 1) + rates.slide_half as u32;
-        let limit = low.wrapping_add((rates.slide_side as u32).min(quarter).min(half) as i32);
+        let lowest =
+            |d: usize| around[d][i].min(around[d + 1][i]).min(around[d + 2][i]).min(around[d + 3][i]);
+        let side = rates.slide - (rates.slide >> 2) + scale(rates.slide >> 1, u32::from(crags[i]) << 8);
+        let limit = (lowest(0) + side).min(lowest(FIRST_DIAGONAL.into()) + 2 * scale(side, DIAGONAL));
         after[i] = if erodes(flow[i]) { here[i].min(limit) } else { here[i] };
     }
 }

@@ -15,7 +15,7 @@ mod uplift;
 use std::time::Instant;
 
 use self::grid::{Grid, direction};
-use super::flow::OUTSIDE;
+use super::flow::{CRAG_SHIFT, OUTSIDE};
 use super::model::too_high;
 use super::run::check_open;
 use super::{Model, Region, Run, Snapshot, Stage, Work};
@@ -35,6 +35,8 @@ pub struct CpuRun {
     areas: Vec<u32>,
     /// The model's factors on the grid, or nothing.
     factors: Vec<u32>,
+    /// What varies each cell's slope limit, if there is one.
+    crags: Vec<u8>,
     flooded: Vec<bool>,
     /// Whether `flow` is a tree that drains to the present outlets.
     routed: bool,
@@ -56,6 +58,7 @@ impl CpuRun {
             flow: Vec::new(),
             areas: Vec::new(),
             factors: Vec::new(),
+            crags: Vec::new(),
             flooded: vec![false; grid.len()],
             routed: false,
             pass: 0,
@@ -63,19 +66,22 @@ impl CpuRun {
             failed: false,
             stage_seconds: [0.0; 6],
         };
-        run.load_factors();
+        run.load_maps();
         run.forget_drainage();
         run
     }
 
-    fn load_factors(&mut self) {
+    fn load_maps(&mut self) {
         let factors = self.model.factors.as_ref();
         self.factors = factors.map_or(Vec::new(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
+        let rates = self.model.rates;
+        let crag = |x, y| (rates.cell_bits(x, y) >> CRAG_SHIFT) as u8;
+        self.crags = if rates.slide > 0 { self.grid.pad(0, crag) } else { Vec::new() };
     }
 
     fn forget_drainage(&mut self) {
         let model = &self.model;
-        self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y));
+        self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y) as u8);
         self.areas = self.flow.iter().map(|&flow| u32::from(direction(flow) != OUTSIDE)).collect();
         self.routed = false;
     }
@@ -124,7 +130,7 @@ impl Run for CpuRun {
         model.check_replaces(&self.model)?;
         let keeps_drainage = model.drains_like(&self.model);
         self.model = model.clone();
-        self.load_factors();
+        self.load_maps();
         if !keeps_drainage {
             self.forget_drainage();
             self.flooded.fill(false);
@@ -152,6 +158,12 @@ impl Run for CpuRun {
             self.settled = true;
         }
         Ok(())
+    }
+
+    fn into_region(mut self: Box<Self>) -> Result<Region> {
+        self.settle()?;
+        (self.surface, self.factors, self.crags) = Default::default();
+        Ok(self.snapshot()?.region)
     }
 
     fn work(&self) -> Work {

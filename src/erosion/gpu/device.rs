@@ -35,6 +35,13 @@ impl Gpu {
         Self::on_adapter(adapters().first().ok_or_else(|| Error::Gpu(remedy.into()))?)
     }
 
+    /// As [`Self::open`], but a software adapter counts as none.
+    pub fn open_hardware() -> Result<Self> {
+        let hardware =
+            adapters().into_iter().find(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu);
+        Self::on_adapter(&hardware.ok_or_else(|| Error::Gpu("no hardware GPU was found".into()))?)
+    }
+
     /// Opens a device of its own on an adapter.
     pub fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
         let request = adapter.request_device(&wgpu::DeviceDescriptor {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{FLOODED, Tiling};
 use crate::erosion::Stage;
-use crate::erosion::flow::{DIRECTION_MASK, FIRST_DIAGONAL, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
+use crate::erosion::flow::{CRAG_SHIFT, DIRECTION_MASK, FIRST_DIAGONAL, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
 use crate::erosion::rates::{DIAGONAL, FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME, Rates};
 use crate::fixed::{LIMIT, NODATA};
 
@@ -156,6 +156,7 @@ impl Tiling {
             ("OUTSIDE", OUTSIDE.into()),
             ("DIRECTION_MASK", DIRECTION_MASK),
             ("STEP_SHIFT", STEP_SHIFT),
+            ("CRAG_SHIFT", CRAG_SHIFT),
             ("FLOODED", FLOODED),
             ("DIAGONAL", DIAGONAL),
             ("FACTOR_BITS", FACTOR_BITS),

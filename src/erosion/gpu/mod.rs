@@ -8,11 +8,13 @@ mod device;
 mod kernels;
 mod layout;
 mod run;
+mod stack;
 mod state;
 
 pub use self::device::{Gpu, adapters};
 pub use self::kernels::{Tiling, wgsl};
 pub use self::run::GpuRun;
+pub use self::stack::erode_together;
 pub use self::state::Buffers;
 
 /// The bits of a [`Buffers::flow`] word that hold the direction.

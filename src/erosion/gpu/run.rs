@@ -82,7 +82,7 @@ impl GpuRun {
             incise_rounds: self.incise_rounds,
         };
         self.state.ask(&job, &rates);
-        let creep_rounds = f64::from(rates.creep_steps + u32::from(rates.slide_side > 0));
+        let creep_rounds = f64::from(rates.creep_rounds());
         // Dispatches sent since a pass last ended. A long flood doubles each batch by them.
         let mut stalled = 0;
         loop {

@@ -87,11 +87,10 @@ impl State {
     /// Leaves every cell unrouted, and says so in the slot that holds the latest turn.
     pub fn forget_drainage(&self, model: &Model, slot: usize, latest: Turn) {
         let (width, height) = model.size();
-        let mut words =
-            Raster::from_fn(width, height, |x, y| u32::from(model.unrouted_flow(x, y))).into_cells();
+        let mut words = Raster::from_fn(width, height, |x, y| model.unrouted_flow(x, y)).into_cells();
         upload(&self.gpu, &self.lent.flow, &words);
         words.par_iter_mut().with_min_len(1 << 16).for_each(|word| {
-            *word = u32::from(*word & DIRECTION_MASK != OUTSIDE.into());
+            *word = u32::from(*word & DIRECTION_MASK != u32::from(OUTSIDE));
         });
         upload(&self.gpu, &self.lent.areas, &words);
         let turn = Turn { routed: 0, ..latest };
@@ -150,7 +149,7 @@ impl State {
     }
 }
 
-fn upload<T: Pod>(gpu: &Gpu, buffer: &wgpu::Buffer, words: &[T]) {
+pub fn upload<T: Pod>(gpu: &Gpu, buffer: &wgpu::Buffer, words: &[T]) {
     for (part, offset) in
         bytemuck::cast_slice(words).chunks(TRANSFER as usize).zip((0..).step_by(TRANSFER as usize))
     {
