@@ -20,10 +20,11 @@ use serde::{Deserialize, Serialize};
 pub use creeks::{Creek, Creeks};
 pub(crate) use lattice::{Lattice, Link};
 pub use pace::{SIDE_LENGTH, minutes_from_ms, speed_km_h, walk_ms};
-pub use rank::{Candidate, Features, rank_windows};
+pub use rank::{Candidate, Features, choose_window, rank_windows};
 pub(crate) use sight::distance_to_segment;
 pub use sight::{EYE_M, LANDMARK_M, SIGHT_HEXES, Sight, Vista};
 pub use window::Window;
+pub(crate) use window::check_room;
 
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
@@ -78,21 +79,16 @@ fn raster_size(grid: Grid) -> (usize, usize) {
 }
 
 impl Ground {
-    /// The window of a region that `board.window` picks from [`rank_windows`].
+    /// The ground in the window that [`choose_window`] picks.
     pub fn choose(region: &Region, seed: u64, settings: &Settings) -> Result<Self> {
-        let ranked = rank_windows(region, seed, settings)?;
-        let rank = settings.board.window;
-        let Some(chosen) = ranked.get(rank as usize - 1) else {
-            refuse!("board.window is {rank}, but there are only {} candidate windows", ranked.len());
-        };
-        Self::sample(region, chosen.window, settings)
+        Self::sample(region, choose_window(region, seed, settings)?.window, settings)
     }
 
     /// Any window of a region. It must lie wholly on data.
     pub fn sample(region: &Region, window: Window, settings: &Settings) -> Result<Self> {
         settings.validate()?;
         let view = window::View::new(region, window, settings);
-        if !view.fits(window::Footing::Data) {
+        if !view.is_on_data() {
             refuse!("the window at {:.0?} m does not lie wholly on the region's data", window.centre_m);
         }
         let (width, height) = raster_size(view.grid);

@@ -6,9 +6,10 @@ use super::scenery::OVERLOOK_M;
 use super::sight::clears_ground;
 use super::window::{self, View};
 use super::{Creeks, EYE_M, LANDMARK_M, SIGHT_HEXES, Span, Window, creeks, trace};
+use crate::Settings;
 use crate::erosion::Region;
-use crate::hex::Tile;
-use crate::{Result, Settings};
+use crate::error::{Result, refuse};
+use crate::hex::{Grid, Tile};
 
 /// The least distance from a viewer to its target, and between two tease spots, in hexes.
 const SPOT_HEXES: u32 = 3;
@@ -52,6 +53,15 @@ pub fn rank_windows(region: &Region, seed: u64, settings: &Settings) -> Result<V
     Ok(candidates)
 }
 
+/// The candidate that `board.window` picks from [`rank_windows`].
+pub fn choose_window(region: &Region, seed: u64, settings: &Settings) -> Result<Candidate> {
+    let (ranked, rank) = (rank_windows(region, seed, settings)?, settings.board.window);
+    match ranked.get(rank as usize - 1) {
+        Some(&chosen) => Ok(chosen),
+        None => refuse!("board.window is {rank}, but there are only {} candidate windows", ranked.len()),
+    }
+}
+
 impl Features {
     fn of(view: &View, settings: &Settings) -> Result<Self> {
         let creeks = Creeks::new(view.grid, trace::trace(view, settings.board.creek_ha))?;
@@ -82,7 +92,7 @@ impl Features {
 
 /// Counts tease spots, given the playable tiles' heights in row order.
 fn tease_spots(view: &View, heights_m: &[f64], span: Span) -> u32 {
-    let grid = crate::hex::Grid { margin: 0, ..view.grid };
+    let grid = Grid { margin: 0, ..view.grid };
     let offsets: Vec<Tile> = Tile::default().around(SPOT_HEXES, SIGHT_HEXES).collect();
     let mut near_a_spot = vec![false; heights_m.len()];
     let mut spots = 0;

@@ -3,13 +3,13 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::ops::Range;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, Vec2Swizzles};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::erosion::Region;
 use crate::erosion::flow::{OUTLET, OUTSIDE};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result};
 use crate::hex::Grid;
 use crate::{Settings, fixed, random};
 
@@ -46,15 +46,6 @@ impl Window {
 
 fn rectangle([first, last]: [DVec2; 2]) -> [DVec2; 4] {
     [first, DVec2::new(last.x, first.y), last, DVec2::new(first.x, last.y)]
-}
-
-/// What a window must lie on.
-#[derive(Clone, Copy)]
-pub(super) enum Footing {
-    /// Cells with data that are not outlets, so neither the sea nor the region's rim.
-    Land,
-    /// Cells with data.
-    Data,
 }
 
 /// A region seen through a window. Positions are on the board, in edge lengths.
@@ -125,64 +116,89 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Whether the board, and every cell that sampling it reads, lies on a footing.
-    pub fn fits(&self, footing: Footing) -> bool {
+    /// Whether the board lies inside the region, and every cell that sampling it reads has data.
+    pub fn is_on_data(&self) -> bool {
         let receivers = &self.region.receivers;
         let last = DVec2::new(receivers.width() as f64, receivers.height() as f64) - 0.5;
-        let barred = match footing {
-            Footing::Land => OUTLET,
-            Footing::Data => OUTSIDE,
-        };
         let corner_fits = |corner: DVec2| {
             let cell = self.to_cells.transform_point2(corner);
             let inside = cell.cmpge(DVec2::splat(-0.5 - 1e-6)).all() && cell.cmple(last + 1e-6).all();
-            inside && *receivers.clamped((cell.x + 0.5) as isize, (cell.y + 0.5) as isize) < barred
+            inside && *receivers.clamped((cell.x + 0.5) as isize, (cell.y + 0.5) as isize) != OUTSIDE
         };
         // A cubic reads 2 cells each way, 2√2 diagonally; the raster overhangs by under half an edge.
         let read = self.grown_bounds(2.9 + 0.5 * self.edge_m / self.region.cell_m);
-        let row_fits = |(y, columns): (usize, Range<usize>)| {
-            receivers.row(y)[columns].iter().fold(0, |worst, &role| role.max(worst)) < barred
-        };
-        rectangle(self.grid.bounds()).into_iter().all(corner_fits) && self.rows(read).all(row_fits)
+        rectangle(self.grid.bounds()).into_iter().all(corner_fits) && self.is_without(OUTSIDE, read)
     }
+
+    /// Whether a rectangle of the board holds no cell whose receiver is `barred` or above.
+    fn is_without(&self, barred: u8, bounds: [DVec2; 2]) -> bool {
+        let worst = |row: &[u8]| row.iter().fold(0, |worst, &receiver| receiver.max(worst));
+        self.rows(bounds).all(|(y, columns)| worst(&self.region.receivers.row(y)[columns]) < barred)
+    }
+}
+
+/// The extents of a board and of a region.
+struct Room {
+    needed_m: DVec2,
+    region_m: DVec2,
+    cell_m: f64,
+}
+
+impl Room {
+    fn new((width, height): (usize, usize), cell_m: f64, settings: &Settings) -> Self {
+        let [first, last] = super::grid(settings).bounds();
+        let region_m = DVec2::new(width as f64, height as f64) * cell_m;
+        Self { needed_m: (last - first) * settings.board.edge_m, region_m, cell_m }
+    }
+
+    /// How far the board can slide each way at an angle, if it fits at all.
+    fn slack_m(&self, angle_rad: f64) -> Option<DVec2> {
+        let turn = DVec2::from_angle(angle_rad).abs();
+        let slack_m = self.region_m - DVec2::new(turn.dot(self.needed_m), turn.dot(self.needed_m.yx()));
+        (slack_m.min_element() >= 0.0).then_some(slack_m)
+    }
+
+    fn refusal(&self) -> Error {
+        let sizes = [self.needed_m.ceil(), (self.needed_m / self.cell_m).ceil(), self.region_m];
+        let [needed, cells, region] = sizes.map(|size| format!("{:.0} x {:.0}", size.x, size.y));
+        Error::Input(format!(
+            "no window fits: the board and its margin need {needed} m ({cells} cells) of unbroken land, \
+             and the region is {region} m in all; use a larger region, or lower board.edge_m, \
+             board.columns, board.rows or board.margin"
+        ))
+    }
+}
+
+/// Refuses a region too small for a board, with the size needed.
+pub(crate) fn check_room(size: (usize, usize), cell_m: f64, settings: &Settings) -> Result<()> {
+    let room = Room::new(size, cell_m, settings);
+    room.slack_m(0.0).or(room.slack_m(FRAC_PI_2)).map(drop).ok_or_else(|| room.refusal())
 }
 
 /// Up to `board.candidates` random windows that fit, or a refusal that gives the size needed.
 pub(super) fn draw(region: &Region, seed: u64, settings: &Settings) -> Result<Vec<Window>> {
-    let [first, last] = super::grid(settings).bounds();
-    let needed_m = (last - first) * settings.board.edge_m;
-    let region_m = DVec2::new(region.heights.width() as f64, region.heights.height() as f64) * region.cell_m;
-    let slack_m = |angle_rad: f64| {
-        let turn = DVec2::from_angle(angle_rad).abs();
-        region_m - DVec2::new(turn.dot(needed_m), turn.dot(DVec2::new(needed_m.y, needed_m.x)))
-    };
+    let (grid, room) = (super::grid(settings), Room::new(region.heights.size(), region.cell_m, settings));
     let wanted = settings.board.candidates;
-    for footing in [Footing::Land, Footing::Data] {
+    // Outlets are the sea or the region's rim. They may lie in the margin only if they must.
+    for dry in [grid.bounds(), grid.playable_bounds()] {
         let mut stream = random::stream(seed, "windows");
         let tries = (0..LEAST_TRIES.max(wanted * TRIES_PER_WINDOW)).filter_map(|_| {
             let [turn, x, y]: [f64; 3] = std::array::from_fn(|_| stream.random());
             // In a tight region only a board that lies square to it fits.
             let angles = [turn * TAU, (turn * 4.0).floor() * FRAC_PI_2];
-            let angle_rad = angles.into_iter().find(|&angle| slack_m(angle).min_element() >= 0.0)?;
-            let centre_m = 0.5 * (region_m - region.cell_m) + slack_m(angle_rad) * (DVec2::new(x, y) - 0.5);
+            let (angle_rad, slack_m) =
+                angles.into_iter().find_map(|angle| Some((angle, room.slack_m(angle)?)))?;
+            let centre_m = 0.5 * (room.region_m - region.cell_m) + slack_m * (DVec2::new(x, y) - 0.5);
             Some(Window { centre_m: centre_m.into(), angle_rad })
         });
-        let fitting = tries.filter(|&window| View::new(region, window, settings).fits(footing));
+        let fitting = tries.filter(|&window| {
+            let view = View::new(region, window, settings);
+            view.is_on_data() && view.is_without(OUTLET, dry)
+        });
         let windows: Vec<_> = fitting.take(wanted as usize).collect();
         if !windows.is_empty() {
             return Ok(windows);
         }
     }
-    let cells = (needed_m / region.cell_m).ceil();
-    refuse!(
-        "no window fits: the board and its margin need {:.0} x {:.0} m ({} x {} cells) of unbroken data, and \
-         the region is {:.0} x {:.0} m; use a larger region, or lower board.edge_m, board.columns, board.rows \
-         or board.margin",
-        needed_m.x.ceil(),
-        needed_m.y.ceil(),
-        cells.x,
-        cells.y,
-        region_m.x,
-        region_m.y
-    )
+    Err(room.refusal())
 }

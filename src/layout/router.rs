@@ -119,16 +119,21 @@ impl<'a> Router<'a> {
     /// How many guarded teases have too short a walk, or a target that is reached before their viewer.
     fn broken(&self) -> usize {
         let is_broken = |(prospect, from_viewer): &&(Prospect, Search)| {
-            let target_ms = self.spawn_ms(prospect.target);
-            from_viewer.least(&self.pads.corners[prospect.target]) < prospect.shortest_ms
-                || (target_ms != UNREACHED && self.spawn_ms(prospect.viewer) >= target_ms)
+            let target = &self.pads.corners[prospect.target];
+            from_viewer.least(target) < prospect.shortest_ms
+                || (self.reaches(target[0]) && !self.viewer_first(prospect))
         };
         self.guards.iter().filter(is_broken).count()
     }
 
-    /// The walk from spawn to a node.
-    pub fn spawn_ms(&self, node: usize) -> u64 {
-        self.from_spawn.least(&self.pads.corners[node])
+    /// Whether a prospect's viewer is reached from spawn before its target.
+    pub fn viewer_first(&self, prospect: &Prospect) -> bool {
+        prospect.viewer_first(self.pads, &self.from_spawn)
+    }
+
+    /// Whether a prospect is a tease on the network as it stands.
+    pub fn holds(&mut self, prospect: &Prospect) -> bool {
+        prospect.holds(self.pads, &self.network, &self.from_spawn, &mut self.search)
     }
 
     /// Whether the network leads from spawn to a corner.

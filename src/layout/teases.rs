@@ -1,7 +1,7 @@
 //! Which pairs of nodes could be teases, and which of them a network holds.
 
+use super::network::Network;
 use super::pads::Pads;
-use super::router::Router;
 use super::search::Search;
 use super::{Kind, Node, Tease};
 use crate::ground::{Ground, SIGHT_HEXES, Sight, walk_ms};
@@ -76,19 +76,20 @@ pub(super) fn prospects(pads: &Pads) -> Vec<Prospect> {
 }
 
 impl Prospect {
-    /// Whether the viewer is reached first from spawn.
-    pub fn viewer_first(&self, router: &Router) -> bool {
-        router.spawn_ms(self.viewer) < router.spawn_ms(self.target)
+    /// Whether the viewer is reached first, given the times from spawn.
+    pub fn viewer_first(&self, pads: &Pads, from_spawn: &Search) -> bool {
+        from_spawn.least(&pads.corners[self.viewer]) < from_spawn.least(&pads.corners[self.target])
     }
 
     /// The walk between its pads, unless that is too long for a tease or there is none yet.
-    pub fn walk_ms(&self, router: &Router, search: &mut Search) -> Option<u64> {
-        router.network.walk_ms(router.pads, search, [self.viewer, self.target], self.longest_ms)
+    pub fn walk_ms(&self, pads: &Pads, network: &Network, search: &mut Search) -> Option<u64> {
+        network.walk_ms(pads, search, [self.viewer, self.target], self.longest_ms)
     }
 
     /// Whether it is a tease on a finished network.
-    pub fn holds(&self, router: &Router, search: &mut Search) -> bool {
-        self.viewer_first(router) && self.walk_ms(router, search).is_some_and(|ms| ms >= self.shortest_ms)
+    pub fn holds(&self, pads: &Pads, network: &Network, from_spawn: &Search, search: &mut Search) -> bool {
+        self.viewer_first(pads, from_spawn)
+            && self.walk_ms(pads, network, search).is_some_and(|ms| ms >= self.shortest_ms)
     }
 
     pub fn tease(&self, pads: &Pads) -> Tease {

@@ -37,13 +37,14 @@ pub(super) fn lay(home: &Home, pins: &Pins, placement: Placement) -> Draft {
     let bare = Router::new(home, &pads, pins.trails.iter().map(|&side| side_index(home.ground, side)));
     let mut search = Search::new(pads.lattice);
     let mut prospects = teases::prospects(&pads);
-    prospects
-        .retain(|prospect| prospect.walk_ms(&bare, &mut search).is_none_or(|ms| ms >= prospect.shortest_ms));
+    prospects.retain(|prospect| {
+        prospect.walk_ms(&pads, &bare.network, &mut search).is_none_or(|ms| ms >= prospect.shortest_ms)
+    });
 
-    let (unguarded, pins_kept) = run_passes(&bare, &pairs, &[]);
-    let mut best = draft(&unguarded, &prospects, [pins_kept, placement.all_moved]);
+    let (mut unguarded, pins_kept) = run_passes(&bare, &pairs, &[]);
+    let mut best = draft(&mut unguarded, &prospects, [pins_kept, placement.all_moved]);
     let mut untried = prospects.clone();
-    untried.sort_by_key(|prospect| !prospect.viewer_first(&unguarded));
+    untried.sort_by_key(|prospect| !unguarded.viewer_first(prospect));
     for _ in 0..GUARDED_RUNS {
         let guarded = teases::pick(&pads, &untried, |_| true);
         let natural = guarded.iter().filter(|prospect| prospect.view == View::Natural).count();
@@ -51,12 +52,12 @@ pub(super) fn lay(home: &Home, pins: &Pins, placement: Placement) -> Draft {
         if (held.len(), held.iter().filter(|tease| !tease.vista).count()) >= (guarded.len(), natural) {
             break;
         }
-        let (router, pins_kept) = run_passes(&bare, &pairs, &guarded);
-        let next = draft(&router, &prospects, [pins_kept, placement.all_moved]);
+        let (mut router, pins_kept) = run_passes(&bare, &pairs, &guarded);
+        let next = draft(&mut router, &prospects, [pins_kept, placement.all_moved]);
         if next.merit() > best.merit() {
             best = next;
         }
-        let Some(broken) = guarded.iter().rfind(|prospect| !prospect.holds(&router, &mut search)) else {
+        let Some(broken) = guarded.iter().rfind(|prospect| !router.holds(prospect)) else {
             break;
         };
         untried.retain(|prospect| prospect != broken);
@@ -78,10 +79,10 @@ fn run_passes<'a>(bare: &Router<'a>, pairs: &[Pair], guarded: &[Prospect]) -> (R
     (router, !pruned)
 }
 
-fn draft(router: &Router, prospects: &[Prospect], [pins_kept, all_moved]: [bool; 2]) -> Draft {
-    let (pads, network) = (router.pads, &router.network);
-    let mut search = Search::new(pads.lattice);
-    let held = teases::pick(pads, prospects, |prospect| prospect.holds(router, &mut search));
+fn draft(router: &mut Router, prospects: &[Prospect], [pins_kept, all_moved]: [bool; 2]) -> Draft {
+    let pads = router.pads;
+    let held = teases::pick(pads, prospects, |prospect| router.holds(prospect));
+    let network = &router.network;
     let invalid = banks::crossings(pads).filter(|&crossing| !banks::is_valid(network, pads, crossing));
     let invalid_crossings: Vec<Tile> = invalid.map(|crossing| pads.nodes[crossing].tile).collect();
     let rules = [

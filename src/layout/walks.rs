@@ -6,7 +6,7 @@ use super::home::{Home, Parts, side_index};
 use super::network::Network;
 use super::pads::Pads;
 use super::search::{Search, UNREACHED};
-use super::{Kind, Layout, Pins};
+use super::{Kind, Layout, Pins, teases};
 use crate::error::{Result, refuse};
 use crate::ground::{Ground, SIDE_LENGTH, minutes_from_ms};
 use crate::hex::{Corner, Grid, Tile};
@@ -121,6 +121,24 @@ impl<'a> Walks<'a> {
             if network.is_dead_end(pads, corner) || from_spawn.cost(corner) == UNREACHED {
                 let tile = pads.ground.grid().corner(corner).tiles()[0];
                 refuse!("the trail beside tile {tile} leads nowhere");
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a tease of the layout that is not true.
+    pub fn check_teases(&self, layout: &Layout) -> Result<()> {
+        let Self { pads, network, .. } = self;
+        let prospects = teases::prospects(pads);
+        let (from_spawn, mut search) = (self.by_network_from_spawn(), Search::new(pads.lattice));
+        for tease in &layout.teases {
+            let prospect = prospects.iter().find(|prospect| prospect.tease(pads) == *tease);
+            if !prospect.is_some_and(|prospect| prospect.holds(pads, network, &from_spawn, &mut search)) {
+                refuse!(
+                    "node {} is listed as a tease from node {}, but is not one",
+                    tease.target,
+                    tease.viewer
+                );
             }
         }
         Ok(())

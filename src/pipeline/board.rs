@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Request;
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
-use crate::ground::Ground;
+use crate::ground::{self, Ground};
 use crate::hex::Tile;
 use crate::layers::Layers;
 use crate::layout::{Layout, Pins, Regeneration, Walks, layout};
-use crate::{Settings, random};
+use crate::{Raster, Settings, random};
 
 /// Ground with a layout on it.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,15 @@ pub struct Board {
 }
 
 impl Board {
+    /// Refuses a request whose region is too small for a board, so that nobody waits for it to erode.
+    pub fn check_request(request: &Request) -> Result<()> {
+        let settings = &request.settings;
+        settings.validate()?;
+        let generated = (settings.region.width as usize, settings.region.height as usize);
+        let size = request.inputs.heights.as_ref().map_or(generated, Raster::size);
+        ground::check_room(size, settings.region.cell_m, settings)
+    }
+
     /// Picks a region's window and lays out its first board.
     pub fn from_region(region: &Region, seed: u64, settings: &Settings) -> Result<Self> {
         Self::on_ground(Arc::new(Ground::choose(region, seed, settings)?), seed)

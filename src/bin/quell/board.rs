@@ -1,9 +1,59 @@
 //! `quell board`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell board is not built yet".into()))
+use quell::Result;
+use quell::flags::{Common, Sources};
+use quell::io::Output;
+use quell::io::board::{FILE_NAMES, RegionFrame, SavedBoard, summary};
+use quell::pipeline::board::Board;
+use serde_json::json;
+
+use crate::report::{self, Report};
+
+/// Erode a region, pick its best window, and lay out a board
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for board.json and board.png
+    #[arg(long, value_name = "DIR", default_value = "out/board")]
+    out: PathBuf,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    report: Report,
+    #[command(flatten, next_help_heading = "Starting files")]
+    sources: Sources,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.common.start_threads()?;
+    let project = args.common.project(&args.sources)?;
+    let output = Output::new(&args.out).sparing(args.sources.files());
+    output.check(&FILE_NAMES)?;
+    let request = &project.request;
+    Board::check_request(request)?;
+    let region = report::erode(&mut args.common.eroder(), request)?.region;
+    let board = Board::from_region(&region, request.seed, &request.settings)?;
+    save(&SavedBoard { board, region: RegionFrame::of(&project) }, output, &args.report)
+}
+
+/// Writes a board's files, and reports its figures.
+pub fn save<'a>(saved: &'a SavedBoard, output: Output<'a>, report: &Report) -> Result<()> {
+    let files = saved.add_files(output)?.commit()?;
+    let Board { seed, count, layout, .. } = &saved.board;
+    let stats = saved.board.walks()?.stats();
+    let mut summary = format!("Laid out {}", summary(&saved.board, &stats));
+    if !layout.gave_way.is_empty() {
+        let rules: Vec<&str> = layout.gave_way.iter().map(|rule| rule.name()).collect();
+        summary += &format!("\nRules that gave way: {}", rules.join(", "));
+    }
+    let outcome = json!({
+        "seed": seed,
+        "count": count,
+        "nodes": layout.nodes,
+        "teases": layout.teases,
+        "gave_way": layout.gave_way,
+        "stats": stats,
+    });
+    report.done(&outcome, &summary, &files)
 }

@@ -1,9 +1,59 @@
 //! `quell regen`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::{Path, PathBuf};
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell regen is not built yet".into()))
+use quell::Result;
+use quell::hex::Tile;
+use quell::io::Output;
+use quell::io::board::{FORMAT, SavedBoard};
+use quell::layout::Regeneration;
+
+use crate::report::Report;
+
+/// Regenerate a board's nodes and trails round the player
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("kind").required(true))]
+pub struct Args {
+    /// A board.json, or its folder
+    #[arg(value_name = "BOARD.json")]
+    board: PathBuf,
+    /// The player's tile, which becomes the spawn
+    #[arg(long, value_name = "Q,R", allow_hyphen_values = true)]
+    at: Tile,
+    /// Move every node but the crossings and the one that the player stands on
+    #[arg(long, group = "kind")]
+    fear: bool,
+    /// Keep everything within layout.pin_radius of the player
+    #[arg(long, group = "kind")]
+    partial: bool,
+    /// Also keep the nodes with these ids
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    keep: Vec<u32>,
+    /// The folder for board.json and board.png [default: the board's own]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut saved = SavedBoard::read(&args.board)?;
+    let kind = if args.fear { Regeneration::Fear } else { Regeneration::Partial };
+    saved.board = saved.board.regenerate(args.at, kind, &args.keep)?;
+    let out = match args.out {
+        Some(out) => out,
+        None => own_folder(&FORMAT.locate(&args.board))?,
+    };
+    crate::board::save(&saved, Output::new(out), &args.report)
+}
+
+/// The folder in which a board replaces itself. Under another name it would replace some other board.
+fn own_folder(board: &Path) -> Result<PathBuf> {
+    if !board.ends_with(FORMAT.file_name()) {
+        let board = board.display();
+        return Err(quell::Error::Input(format!(
+            "{board} is not named board.json, so give --out DIR for the result"
+        )));
+    }
+    Ok(Path::new(".").join(board).with_file_name(""))
 }

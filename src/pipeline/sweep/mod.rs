@@ -1,0 +1,248 @@
+//! Many boards, over a range of seeds and the values of some knobs.
+//!
+//! Knobs are nested by what they change, so each region is eroded once for all the `board` knobs, and
+//! each window is ranked once for all the `layout` and `woodland` ones.
+
+mod ranges;
+
+use std::cmp::Ordering;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::board::Board;
+use super::{Eroded, Eroder, Request};
+use crate::error::{Error, Result, refuse};
+use crate::ground::{Candidate, Ground, choose_window};
+use crate::layout::{Kind, Rule, Stats};
+use crate::settings::Settings;
+pub use ranges::{Axis, Seeds, Shard};
+
+/// The most boards in one sweep.
+pub const MAX_BOARDS: u64 = 1_000_000;
+
+/// About how many cells are eroded in one batch.
+const BATCH_CELLS: u64 = 4 << 20;
+
+/// A column of a sweep's table.
+#[derive(Clone, Copy, Debug)]
+pub struct Figure {
+    /// Its name in `sweep.csv`.
+    pub name: &'static str,
+    read: fn(&Board, &Candidate, &Stats) -> f64,
+}
+
+/// Every figure. The first, `score`, is the window's score, plus ½ for each natural tease and ¼ for each
+/// cut one, less 1 for each rule that gave way.
+pub const FIGURES: [Figure; 13] = [
+    Figure {
+        name: "score",
+        read: |board, window, _| {
+            let teases: f64 =
+                board.layout.teases.iter().map(|tease| if tease.vista { 0.25 } else { 0.5 }).sum();
+            window.score + teases - board.layout.gave_way.len() as f64
+        },
+    },
+    Figure { name: "relief_m", read: |_, _, stats| stats.relief_m },
+    Figure { name: "trail_km", read: |_, _, stats| stats.trail_km },
+    Figure { name: "walk_all_min", read: |_, _, stats| stats.walk_all_min },
+    Figure { name: "nearest_node_min", read: |_, _, stats| stats.nearest_node_min },
+    Figure { name: "farthest_node_min", read: |_, _, stats| stats.farthest_node_min },
+    Figure { name: "crossings", read: |board, _, _| board.layout.nodes_of(Kind::Crossing).count() as f64 },
+    Figure { name: "teases", read: |board, _, _| board.layout.teases.len() as f64 },
+    Figure { name: "vistas", read: |board, _, _| board.layout.vistas(&board.ground).len() as f64 },
+    Figure { name: "window_score", read: |_, window, _| window.score },
+    Figure { name: "creek_tiles", read: |_, window, _| window.features.creek_tiles.into() },
+    Figure { name: "ford_sites", read: |_, window, _| window.features.ford_sites.into() },
+    Figure { name: "tease_spots", read: |_, window, _| window.features.tease_spots.into() },
+];
+
+/// What to sweep.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    /// The settings and inputs that every board starts from. Its seed is not used.
+    pub request: Request,
+    /// The seeds.
+    pub seeds: Range<u64>,
+    /// The knobs that vary. Every combination of their values is laid out on every seed.
+    pub axes: Vec<Axis>,
+    /// The place in [`FIGURES`] of the one to rank by, highest first.
+    pub rank_by: usize,
+    /// How many of the best boards to keep.
+    pub keep: usize,
+}
+
+/// One board of a sweep.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// Its seed.
+    pub seed: u64,
+    /// Its value on each axis.
+    pub values: Vec<f64>,
+    /// Its [`FIGURES`], or why these knobs give no board on this seed.
+    pub figures: Result<[f64; FIGURES.len()], String>,
+    /// The rules that gave way.
+    pub gave_way: Vec<Rule>,
+}
+
+/// A finished sweep.
+#[derive(Clone, Debug, Default)]
+pub struct Swept {
+    /// Every board's row, best first. Ties go by seed, then by value; those with no board come last.
+    pub rows: Vec<Row>,
+    /// The best boards, with their rows.
+    pub best: Vec<(Row, Board)>,
+    /// How many regions were eroded.
+    pub regions: u64,
+}
+
+/// Counts finished boards for a watcher.
+struct Tally<'a> {
+    done: AtomicU64,
+    total: u64,
+    watch: &'a (dyn Fn(u64, u64) -> ControlFlow<()> + Sync),
+}
+
+impl Sweep {
+    /// Makes every board on all cores, and calls `watch(done, total)` after each. A `Break` cancels.
+    /// A board that is refused gets a row that says why, unless all are.
+    pub fn run(
+        &self,
+        eroder: &mut Eroder,
+        watch: &(dyn Fn(u64, u64) -> ControlFlow<()> + Sync),
+    ) -> Result<Swept> {
+        let tally = Tally { done: AtomicU64::new(0), total: self.check()?, watch };
+        let mut swept = Swept::default();
+        for settings in self.variants(&self.request.settings, &["region", "erosion"]) {
+            let cells = u64::from(settings.region.width) * u64::from(settings.region.height);
+            let batch = (BATCH_CELLS / cells).max(1);
+            for first in self.seeds.clone().step_by(batch as usize) {
+                let request =
+                    |seed| Request { seed, settings: settings.clone(), inputs: self.request.inputs.clone() };
+                let requests: Vec<Request> =
+                    (first..self.seeds.end.min(first + batch)).map(request).collect();
+                let regions = requests
+                    .par_iter()
+                    .zip(requests.iter().map(|request| eroder.erode(request)).collect::<Vec<_>>());
+                let boards = regions.map(|(request, eroded)| self.on_region(request, eroded, &tally));
+                swept = self.merge(swept, self.gather(boards)?);
+                swept.regions += requests.len() as u64;
+            }
+        }
+        swept.rows.par_sort_by(|a, b| self.order(a, b));
+        match swept.rows.first().map(|row| &row.figures) {
+            Some(Err(cause)) => refuse!("no board could be made: {cause}"),
+            _ => Ok(swept),
+        }
+    }
+
+    /// The number of boards, or a refusal.
+    fn check(&self) -> Result<u64> {
+        self.request.settings.validate()?;
+        if self.rank_by >= FIGURES.len() {
+            refuse!("there is no figure number {} to rank by", self.rank_by);
+        }
+        for (place, axis) in self.axes.iter().enumerate() {
+            let key = axis.knob().key;
+            if self.axes[..place].iter().any(|other| other.knob().key == key) {
+                refuse!("{key} is varied twice");
+            }
+            let sizes = ["region.width", "region.height", "region.cell_m"].contains(&key);
+            if sizes && self.request.inputs.heights.is_some() {
+                refuse!("{key} cannot vary, as the heightmap fixes it");
+            }
+        }
+        let seeds = self.seeds.end.saturating_sub(self.seeds.start);
+        let boards =
+            self.axes.iter().fold(seeds, |boards, axis| boards.saturating_mul(axis.values().len() as u64));
+        if boards > MAX_BOARDS {
+            refuse!(
+                "this sweep is {boards} boards, but the limit is {MAX_BOARDS}: share it out with --shard"
+            );
+        }
+        Ok(boards)
+    }
+
+    /// Some settings with every combination of the axes in some sections.
+    fn variants(&self, settings: &Settings, sections: &[&str]) -> Vec<Settings> {
+        let axes = self.axes.iter().filter(|axis| sections.contains(&axis.knob().section_and_name().0));
+        axes.fold(vec![settings.clone()], |variants, axis| {
+            variants.iter().flat_map(|settings| axis.apply(settings)).collect()
+        })
+    }
+
+    fn on_region(&self, request: &Request, eroded: Result<Eroded>, tally: &Tally) -> Result<Swept> {
+        let (seed, eroded) = (request.seed, refusal(eroded)?);
+        self.gather(self.variants(&request.settings, &["board"]).into_par_iter().map(|settings| {
+            let cut = |eroded: &Eroded| {
+                let window = choose_window(&eroded.region, seed, &settings)?;
+                Ok((window, Ground::sample(&eroded.region, window.window, &settings)?))
+            };
+            let ground = refusal(eroded.as_ref().map_err(|cause| Error::Input(cause.clone())).and_then(cut))?;
+            let layouts = self.variants(&settings, &["layout", "woodland"]).into_par_iter();
+            self.gather(layouts.map(|settings| {
+                let swept = self.one(seed, &settings, &ground)?;
+                match (tally.watch)(tally.done.fetch_add(1, Relaxed) + 1, tally.total) {
+                    ControlFlow::Continue(()) => Ok(swept),
+                    ControlFlow::Break(()) => Err(Error::Cancelled),
+                }
+            }))
+        }))
+    }
+
+    fn one(
+        &self,
+        seed: u64,
+        settings: &Settings,
+        ground: &Result<(Candidate, Ground), String>,
+    ) -> Result<Swept> {
+        let lay = |(window, ground): &(Candidate, Ground)| {
+            let board = Board::on_ground(Arc::new(ground.with_knobs(settings)?), seed)?;
+            let stats = board.walks()?.stats();
+            Ok((FIGURES.map(|figure| (figure.read)(&board, window, &stats)), board))
+        };
+        let (figures, board) =
+            match refusal(ground.as_ref().map_err(|cause| Error::Input(cause.clone())).and_then(lay))? {
+                Ok((figures, board)) => (Ok(figures), Some(board)),
+                Err(cause) => (Err(cause), None),
+            };
+        let values = self.axes.iter().map(|axis| axis.knob().get(settings)).collect();
+        let gave_way = board.as_ref().map_or(Vec::new(), |board| board.layout.gave_way.clone());
+        let row = Row { seed, values, figures, gave_way };
+        Ok(Swept {
+            best: board.map(|board| (row.clone(), board)).into_iter().collect(),
+            rows: vec![row],
+            regions: 0,
+        })
+    }
+
+    fn gather(&self, parts: impl ParallelIterator<Item = Result<Swept>>) -> Result<Swept> {
+        parts.try_reduce(Swept::default, |a, b| Ok(self.merge(a, b)))
+    }
+
+    fn merge(&self, mut swept: Swept, other: Swept) -> Swept {
+        swept.rows.extend(other.rows);
+        swept.best.extend(other.best);
+        swept.best.sort_by(|a, b| self.order(&a.0, &b.0));
+        swept.best.truncate(self.keep);
+        swept
+    }
+
+    fn order(&self, a: &Row, b: &Row) -> Ordering {
+        let figure =
+            |row: &Row| row.figures.as_ref().map_or(f64::NEG_INFINITY, |figures| figures[self.rank_by]);
+        let by_values = || a.values.partial_cmp(&b.values).expect("knobs are never NaN");
+        figure(b).total_cmp(&figure(a)).then(a.seed.cmp(&b.seed)).then_with(by_values)
+    }
+}
+
+/// Parts a refusal, which costs one board, from any other failure, which ends the sweep.
+fn refusal<T>(outcome: Result<T>) -> Result<Result<T, String>> {
+    match outcome {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Input(cause)) => Ok(Err(cause)),
+        Err(failure) => Err(failure),
+    }
+}
