@@ -79,7 +79,7 @@ impl Corridor {
 /// Rounds each corner into a parabola between the middles of its sides. The curve stays inside the
 /// corners' convex hull, and so on the map.
 fn rounded(corners: &[DVec2]) -> Vec<DVec2> {
-    const TURN_A_STEP: f64 = 0.2;
+    const TURN_A_STEP: f64 = 0.12;
     let mut line = vec![corners[0]];
     for bend in corners.windows(3) {
         let (from, corner, to) = (bend[0].midpoint(bend[1]), bend[1], bend[1].midpoint(bend[2]));

@@ -12,7 +12,7 @@ use crate::random::Stream;
 pub const NOTCH_WIDTH: f64 = 4.5;
 
 /// The width of the Gaussian fall on each side of a spine.
-pub const SPINE_WIDTH: f64 = 8.0;
+pub const SPINE_WIDTH: f64 = 6.5;
 
 /// A stage before it has any ground. Lengths and heights are in route units.
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Design {
 
     /// How far from the corridor the ground still depends on it.
     pub fn reach(&self) -> f64 {
-        GAUSSIAN_REACH * if self.spine.is_some() { SPINE_WIDTH * 1.25 } else { NOTCH_WIDTH }
+        GAUSSIAN_REACH * if self.spine.is_some() { SPINE_WIDTH * 1.8 } else { NOTCH_WIDTH }
     }
 }
 
@@ -123,7 +123,7 @@ fn pass(stream: &mut Stream, side: f64) -> Design {
     Design {
         waypoints: vec![START, before, after, GOAL],
         gaps: vec![gap],
-        walls: vec![ridge(gap, skew, bow, stream.random_range(13.0..16.0), 9.0)],
+        walls: vec![ridge(gap, skew, bow, stream.random_range(14.0..17.0), 8.0)],
         ..Design::default()
     }
 }
@@ -147,16 +147,22 @@ fn turn(stream: &mut Stream, side: f64) -> Design {
     Design {
         waypoints: vec![dvec2(-pen.x, pen.y), before, after, pen],
         gaps: vec![gap],
-        walls: vec![ridge(gap, skew, 0.0, stream.random_range(13.0..16.0), 8.5)],
+        walls: vec![ridge(gap, skew, 0.0, stream.random_range(14.0..17.0), 7.5)],
         ..Design::default()
     }
 }
 
 fn ridgeline(stream: &mut Stream, side: f64) -> Design {
-    let mut bend = |along: f64, side: f64| {
-        dvec2(along + stream.random_range(-5.0..5.0), side * stream.random_range(24.0..38.0))
-    };
-    let waypoints = vec![START, bend(-20.0, side), bend(20.0, -side), GOAL];
+    // An S, a crescent or a W.
+    let shapes: [&[DVec2]; 3] = [
+        &[dvec2(-20.0, 31.0), dvec2(20.0, -31.0)],
+        &[dvec2(-22.0, 32.0), dvec2(20.0, 26.0)],
+        &[dvec2(-27.0, 24.0), dvec2(0.0, -28.0), dvec2(27.0, 24.0)],
+    ];
+    let bends = shapes[stream.random_range(0..3u32) as usize].iter().map(|bend| {
+        dvec2(bend.x + stream.random_range(-4.0..4.0), side * (bend.y + stream.random_range(-6.0..6.0)))
+    });
+    let waypoints = [START].into_iter().chain(bends).chain([GOAL]).collect();
     Design { waypoints, spine: Some(stream.random_range(11.0..14.0)), ..Design::default() }
 }
 
@@ -166,7 +172,7 @@ fn double_pass(stream: &mut Stream, side: f64) -> Design {
     let ([a, b], [c, d]) = (through(gaps[0], 14.0), through(gaps[1], 14.0));
     let wall = |gap: DVec2| {
         let bow = gap.x.signum() * stream.random_range(0.0..0.002);
-        ridge(gap, skew, bow, stream.random_range(10.0..13.0), 6.5)
+        ridge(gap, skew, bow, stream.random_range(11.0..14.0), 5.5)
     };
     Design {
         waypoints: vec![START, a, b, c, d, GOAL],
@@ -184,7 +190,7 @@ fn basin(stream: &mut Stream, side: f64) -> Design {
     Design {
         waypoints: vec![START, on_spoke(16.0), on_spoke(-14.0), centre],
         gaps: vec![on_spoke(0.0)],
-        walls: vec![Wall { crest, height: stream.random_range(10.0..12.0), width: 7.0 }],
+        walls: vec![Wall { crest, height: stream.random_range(11.0..13.0), width: 6.0 }],
         hollow: Some(centre),
         ..Design::default()
     }

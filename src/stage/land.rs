@@ -15,6 +15,10 @@ pub const FLOOR_M: f64 = WATER_LEVEL_M + 0.4;
 /// The share of a wall's height that its pass removes.
 const NOTCH_DEPTH: f64 = 0.88;
 
+/// The share of a hill's height that its apron has, and how many times wider than the hill that is.
+const APRON_SHARE: f64 = 0.3;
+const APRON_WIDTH: f64 = 2.0;
+
 /// The slope limit below which the ground under the corridor is made gentler to match.
 const FULL_RELIEF_SLOPE: f64 = 0.6;
 
@@ -70,21 +74,22 @@ pub fn raise(ground: &Ground) -> Raster<f64> {
 fn upland(ground: &Ground, at: DVec2, clearance: f64, bend: f64, crag: f64) -> f64 {
     // Sharp where the field crosses zero: a net of spurs.
     let spur = 0.4 - (crag * crag + 0.01).sqrt();
+    let off_corridor = 1.0 - gaussian(clearance * (1.0 / NOTCH_WIDTH));
+    let notch = 1.0 - NOTCH_DEPTH * (1.0 - off_corridor);
     let mut height = 0.0;
     for wall in &ground.design.walls {
-        let offset = wall.crest.offset(at);
-        if offset.abs() < GAUSSIAN_REACH * wall.width * 1.3 {
-            let beside_pass = 1.0 - gaussian(clearance * (1.0 / NOTCH_WIDTH));
-            let widths = (offset + 3.0 * bend * beside_pass) / wall.width;
-            let rugged = (1.0 + beside_pass * (0.3 * spur + 0.14 * bend)).max(0.0);
-            height += wall.height * gaussian(widths) * (1.0 - NOTCH_DEPTH * (1.0 - beside_pass)) * rugged;
-        }
+        height += wall.height * hill(wall.crest.offset(at) / wall.width + 0.4 * bend * off_corridor) * notch;
     }
     if let Some(spine) = ground.design.spine {
-        let steepness = (1.1 - 0.35 * spur - 0.25 * bend).max(0.8);
-        height += spine * gaussian(clearance * steepness * (1.0 / SPINE_WIDTH));
+        height += spine * (1.0 + 0.1 * bend) * hill(clearance * (1.0 - 0.2 * bend) * (1.0 / SPINE_WIDTH));
     }
-    height
+    height * (1.0 + off_corridor * (0.28 * spur + 0.14 * bend)).max(0.0)
+}
+
+/// A hill of height 1 in section: a steep Gaussian on a low, wide one.
+#[inline]
+fn hill(widths: f64) -> f64 {
+    mix(gaussian(widths), gaussian(widths * (1.0 / APRON_WIDTH)), APRON_SHARE)
 }
 
 /// Levels a disc, at `height_m` or else at the height of its centre.

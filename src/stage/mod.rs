@@ -124,3 +124,9 @@ struct Ground<'a> {
 fn to_fixed(metres: f64) -> i32 {
     (metres * f64::from(fixed::UNITS_PER_M)) as i32
 }
+
+/// The slope at a cell, from its four neighbours.
+pub(crate) fn slope(heights: &Raster<f64>, x: usize, y: usize, cell_m: f64) -> f64 {
+    let at = |dx, dy| heights.clamped(x as isize + dx, y as isize + dy);
+    glam::dvec2(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)).length() / (2.0 * cell_m)
+}

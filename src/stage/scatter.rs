@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::corridor::{self, Corridor};
 use super::curves::gaussian;
 use super::route::HALF_MAP;
-use super::weather::slope;
-use super::{Ground, Point, WATER_LEVEL_M};
+use super::{Ground, Point, WATER_LEVEL_M, slope};
 use crate::{Raster, random};
 
 /// The distance between the spots where an obstacle may stand.

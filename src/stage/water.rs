@@ -70,7 +70,7 @@ fn carve_lake(ground: &Ground, heights: &mut Raster<f64>, shores: &Waves, centre
     for y in rows {
         let shore = shores.row(y);
         for x in columns.clone() {
-            let shrink = (1.05 + 0.3 * f64::from(shore[x])).max(MOST_STRETCH.recip());
+            let shrink = (1.1 + 0.4 * f64::from(shore[x])).max(MOST_STRETCH.recip());
             let bowl = gaussian(route.cell_on_map(x, y).distance(centre) * shrink / width_m);
             if bowl > 0.0 {
                 let mask = 1.0 - gaussian(f64::from(ground.clearance[(x, y)]) / (MASK_WIDTH * route.unit_m));

@@ -122,7 +122,13 @@ impl World {
     /// A soft reset: a new world with the same rules and settings, another seed, and no progress.
     #[must_use = "the old world is left as it is"]
     pub fn reset(&self) -> Self {
-        let fresh = Self::new(random::derive_seed(self.seed, "reset", 0), self.rules.clone());
+        self.reset_with(self.rules.clone())
+    }
+
+    /// A soft reset under other rules.
+    #[must_use = "the old world is left as it is"]
+    pub fn reset_with(&self, rules: Rules) -> Self {
+        let fresh = Self::new(random::derive_seed(self.seed, "reset", 0), rules);
         Self { settings: self.settings.clone(), resets: self.resets.saturating_add(1), ..fresh }
     }
 

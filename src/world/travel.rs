@@ -43,6 +43,14 @@ impl World {
         Ok(region.all.iter_mut().filter(|site| is_new(site)).map(discover).collect())
     }
 
+    /// Whether saving this world over another would lose none of the player's progress there.
+    pub fn has_progress_of(&self, other: &Self) -> bool {
+        other.regions.iter().filter(|theirs| theirs.travelled_m > 0.0).all(|theirs| {
+            self.seed == other.seed
+                && self.region(&theirs.name).is_ok_and(|ours| ours.travelled_m >= theirs.travelled_m)
+        })
+    }
+
     /// Everything that discoveries have unlocked.
     pub fn unlocked(&self) -> BTreeSet<String> {
         let found = self.regions.iter().flat_map(|region| region.sites()).filter(|site| site.discovered);

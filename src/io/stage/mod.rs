@@ -1,1 +1,27 @@
-//! The stage files.
+//! A stage's files: `stage.json`, `height.tif` and `stage.png`.
+
+mod picture;
+mod saved;
+
+use std::io::Write;
+
+pub use self::{
+    picture::{MAX_SHEET_STAGES, colours, contact_sheet, picture},
+    saved::{FORMAT, parse, read, to_json},
+};
+use super::{Output, Place, geotiff};
+use crate::fixed;
+use crate::stage::Stage;
+
+const HEIGHTS: &str = "height.tif";
+
+/// Adds a stage's three files to a result.
+pub fn add_files<'a>(output: Output<'a>, stage: &'a Stage) -> Output<'a> {
+    let place = Place::local(stage.cell_m(), stage.heights.height());
+    output
+        .file(&FORMAT.file_name(), |file| file.write_all(&to_json(stage)))
+        .file(HEIGHTS, move |file| {
+            geotiff::write(file, &stage.heights, &place, |&height| fixed::to_metres(height))
+        })
+        .file("stage.png", |file| file.write_all(&picture(stage).png()))
+}

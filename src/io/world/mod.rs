@@ -1,1 +1,49 @@
-//! The world files.
+//! A world's files: rules, `world.json` and `world.png`.
+
+mod picture;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use self::picture::{distance_text, picture, site_colour};
+use super::{Format, MAX_TYPED_BYTES, Output, Saved, in_file, read_text};
+use crate::Result;
+use crate::world::{Record, Rules, World};
+
+/// The saved format of a world.
+pub const FORMAT: Format = Format { name: "world", version: 1, max_bytes: 512 << 20 };
+
+/// Reads and checks a rules file.
+pub fn read_rules(path: &Path) -> Result<Rules> {
+    let text = read_text(path, MAX_TYPED_BYTES)?;
+    in_file(path, || Rules::parse(&text))
+}
+
+/// The bytes of `world.json`.
+pub fn to_json(world: &World) -> Vec<u8> {
+    FORMAT.to_json(world.seed(), &world.settings, &world.record())
+}
+
+/// Reads `world.json`, or the one in a folder.
+pub fn read(path: &Path) -> Result<World> {
+    let saved = FORMAT.read(path)?;
+    in_file(&FORMAT.locate(path), || restore(saved))
+}
+
+/// The world of a `world.json`'s text.
+pub fn parse(text: &str) -> Result<World> {
+    restore(FORMAT.parse(text)?)
+}
+
+/// Adds a world's two files to a result.
+pub fn add_files<'a>(output: Output<'a>, world: &'a World) -> Output<'a> {
+    output
+        .file(&FORMAT.file_name(), |file| file.write_all(&to_json(world)))
+        .file("world.png", |file| file.write_all(&picture(world).png()))
+}
+
+fn restore(saved: Saved<Record>) -> Result<World> {
+    let mut world = World::restore(saved.seed, saved.body)?;
+    world.settings = saved.settings;
+    Ok(world)
+}
