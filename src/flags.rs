@@ -207,6 +207,11 @@ impl Reading {
     }
 }
 
+/// For `Command::mut_args`: keeps common flags that mean nothing to a command out of its help.
+pub fn hide(names: &'static [&str]) -> impl Fn(clap::Arg) -> clap::Arg {
+    |flag| if names.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
+}
+
 fn parse_cell(text: &str) -> Result<f64> {
     knob("region.cell_m")?.parse(text)
 }
@@ -218,7 +223,7 @@ fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
 }
 
 /// Reads `WxH`, or one number for a square.
-pub fn parse_size(text: &str) -> Result<(u32, u32), String> {
+fn parse_size(text: &str) -> Result<(u32, u32), String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let size = width.trim().parse().ok().zip(height.trim().parse().ok());
     size.ok_or_else(|| "give the width and height in cells, such as 512x512".into())

@@ -3,10 +3,12 @@
 pub mod bench;
 pub mod board;
 pub mod canvas;
+pub mod export;
 pub mod geotiff;
 pub mod image;
 pub mod import;
 mod input;
+mod kind;
 mod output;
 pub mod packed;
 mod place;
@@ -20,6 +22,7 @@ pub mod sweep;
 pub mod world;
 
 pub use input::{MAX_TYPED_BYTES, in_file, read_text};
+pub use kind::Kind;
 pub use output::Output;
 pub use place::{Crs, Place};
 pub use project::Project;

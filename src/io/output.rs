@@ -77,6 +77,11 @@ impl<'a> Output<'a> {
         self
     }
 
+    /// The names of the files so far.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(name, _)| name.as_str())
+    }
+
     /// Deletes a file of the previous result that this one does not have.
     pub(super) fn dropping(mut self, name: &str) -> Self {
         self.dropped.push(name.into());

@@ -1,9 +1,80 @@
 //! `quell export`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::{Path, PathBuf};
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell export is not built yet".into()))
+use quell::flags::{Common, hide};
+use quell::io::board::SavedBoard;
+use quell::io::export::{Options, Subject, Target, export};
+use quell::io::{self, Kind, Output, Project};
+use quell::{Error, Result};
+
+use crate::report::{self, Bar, Report};
+
+/// Convert a region, board or stage for an engine or a GIS tool
+#[derive(clap::Args)]
+#[command(mut_args(hide(&["seed", "preset", "config", "set"])))]
+#[command(mut_arg("size", |size| size.value_name("N").help("Samples along the longer side")))]
+pub struct Args {
+    /// A result's folder, or its region.json, board.json or stage.json
+    #[arg(value_name = "DIR")]
+    result: PathBuf,
+    /// Who the files are for
+    #[arg(long, value_name = "TARGET", value_enum, ignore_case = true)]
+    to: Target,
+    /// The folder for the files and import.json [default: DIR/TARGET]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Double the resolution and cut new ravines, N times
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    detail: u32,
+    
+    /// For a square target, cut the longer side instead of padding the shorter
+    #[arg(long)]
+    crop: bool,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let common = &args.common;
+    if common.seed.is_some() || common.preset.is_some() || common.config.is_some() || !common.set.is_empty() {
+        return Err(Error::Input("an export keeps its result's seed and knobs: make the result again to change them".into()));
+    }
+    common.start_threads()?;
+    let size = common.size.map(|(width, height)| width.max(height) as usize);
+    let options = Options { target: args.to, detail: args.detail, size, crop: args.crop };
+    options.check()?;
+    let path = &args.result;
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
+    let output = Output::new(args.out.unwrap_or_else(|| folder.join(args.to.name())));
+    output.check(&[])?;
+
+    let mut eroder = common.eroder();
+    let write = |subject: Subject, eroder: &mut quell::pipeline::Eroder| {
+        let bar = Bar::new("adding detail");
+        let mut erode = |model: &_| Ok(eroder.erode_model_watched(model, &mut |progress| bar.watch(progress))?.region);
+        export(subject, &options, &mut erode, output)
+    };
+    let exported = match Kind::of(path)? {
+        Kind::Project => {
+            let (project, saved) = Project::open_with_region(path)?;
+            let region = match saved {
+                Some(region) => region.into(),
+                None => report::erode(&mut eroder, &project.request)?.region,
+            };
+            write(Subject::Region(&project, &region), &mut eroder)?
+        }
+        Kind::Board => write(Subject::Board(&SavedBoard::read(path)?), &mut eroder)?,
+        Kind::Stage => write(Subject::Stage(&io::stage::read(path)?), &mut eroder)?,
+        Kind::World => return Err(Error::Input("a world has no ground: export a board or stage of one of its sites".into())),
+        Kind::Settings | Kind::Rules | Kind::Heightmap => {
+            return Err(Error::Input(format!(
+                "{} is not a result. To convert a heightmap, first run quell erode --input FILE --set erosion.passes=0",
+                path.display()
+            )));
+        }
+    };
+    args.report.done(&exported.import, &exported.summary, &exported.files)
 }

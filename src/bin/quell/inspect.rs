@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use quell::flags::{Common, Reading};
+use quell::flags::{Common, Reading, hide};
 use quell::io::import::{Heightmap, Missing, Summary};
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use crate::report::{self, Report};
 
 /// Say how an elevation file is read
 #[derive(clap::Args)]
+#[command(mut_args(hide(&["seed", "preset", "config", "set", "size", "backend"])))]
 pub struct Args {
     /// A GeoTIFF, ESRI ASCII grid, .hgt, PNG, EXR or RAW file
     file: PathBuf,
@@ -17,7 +18,7 @@ pub struct Args {
     reading: Reading,
     #[command(flatten)]
     report: Report,
-    #[command(flatten, next_help_heading = "Common options")]
+    #[command(flatten)]
     common: Common,
 }
 

@@ -1,6 +1,6 @@
 //! `quell knobs`.
 
-use quell::flags::Common;
+use quell::flags::{Common, hide};
 use quell::settings::{Kind, Knob, knobs};
 use serde_json::{Map, json};
 
@@ -8,6 +8,7 @@ use crate::report::{self, Report};
 
 /// Print every knob as a commented TOML file, for --config
 #[derive(clap::Args)]
+#[command(mut_args(hide(&["seed", "backend", "threads"])))]
 pub struct Args {
     #[command(flatten)]
     common: Common,

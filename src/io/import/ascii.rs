@@ -43,6 +43,8 @@ pub(super) fn read(mut file: impl BufRead, length: u64, path: &Path) -> Result<S
     let (header, body) = Header::parse(&text)?;
     let mut place = header.place(height)?;
 
+    check_commas(&text)?;
+
     let mut cells = allocate(width, height)?;
     read_cells(&text, body, cells.cells_mut(), (width, height))?;
     if let Some(&nodata) = header.0.get("nodata_value") {
@@ -159,8 +161,26 @@ fn count_words(bytes: &[u8]) -> usize {
     usize::from(first) + bytes.iter().zip(&bytes[1..]).map(|pair| usize::from(starts(pair))).sum::<usize>()
 }
 
-/// A number with a decimal point or, as ArcGIS writes in many countries, a decimal comma. No grid
-/// writer groups thousands.
+/// Refuses a grid whose every comma could as well group thousands.
+fn check_commas(text: &str) -> Result<()> {
+    if !text.contains(',') {
+        return Ok(());
+    }
+    let words = || text.split_ascii_whitespace().filter(|word| word.contains(',') && number(word).is_some());
+    let could_group = |word: &str| {
+        let (whole, rest) = word.trim_start_matches('-').split_once(',').unwrap_or_default();
+        whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3
+    };
+    match words().next() {
+        Some(word) if words().all(could_group) => refuse!(
+            "the comma in {} may mark decimals or thousands: write numbers with a decimal point only",
+            locate(text, word)
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// A number with a decimal point or, as ArcGIS writes in many countries, a decimal comma.
 #[inline]
 fn number(word: &str) -> Option<f64> {
     word.parse()

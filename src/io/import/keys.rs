@@ -134,6 +134,20 @@ pub(super) fn restate(crs: &mut Crs, heights_need_a_unit: bool) {
     crs.keys.sort();
 }
 
+/// A name for a system that GDAL understands, or `None` for plain longitude and latitude.
+pub(in crate::io) fn system_name(crs: Option<&Crs>) -> Option<String> {
+    const NOWHERE: &str = r#"LOCAL_CS["Unknown",UNIT["metre",1]]"#;
+    let Some(crs) = crs else { return Some(NOWHERE.into()) };
+    let code = |key| short(crs, key).filter(|&code| code != USER_DEFINED);
+    let in_degrees = units(crs) == Some(Units::Degrees);
+    match (code(if in_degrees { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM }), crs.text.split_once(WKT_PREFIX)) {
+        _ if in_degrees && code(GEOGRAPHIC_SYSTEM).is_none_or(|code| code == 4326) => None,
+        (Some(code), _) => Some(format!("urn:ogc:def:crs:EPSG::{code}")),
+        (None, Some((_, wkt))) => wkt.split('|').next().map(String::from),
+        (None, None) => Some(NOWHERE.into()),
+    }
+}
+
 /// A key whose value stands in the directory itself.
 pub(super) fn short(crs: &Crs, key: u16) -> Option<u16> {
     crs.keys.iter().find(|entry| entry[..2] == [key, 0]).map(|entry| entry[3])

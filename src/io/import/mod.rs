@@ -17,6 +17,7 @@ mod stored;
 
 use std::path::Path;
 
+pub(super) use self::keys::system_name;
 use self::stored::{Stored, Values};
 pub use self::{
     ground::{Fit, StartingGround},

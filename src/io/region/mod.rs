@@ -13,8 +13,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-pub(super) use self::creeks::{Reach, reaches};
+pub(super) use self::creeks::reaches;
 pub use self::picture::picture;
+pub(super) use self::picture::sea_level;
 use super::output::folder_of;
 use super::{Format, Output, Place, Project, geotiff, import, in_file};
 use crate::erosion::flow::{OUTLET, OUTSIDE};

@@ -1,0 +1,97 @@
+//! The masks that artists texture by: 8 bits, black to white, north row first.
+
+use glam::DVec2;
+
+use super::scene::{Grid, Samples, Scene};
+use crate::erosion::{Inputs, Model, Region};
+use crate::io::canvas::{Canvas, Colour};
+use crate::layers::detail::Erode;
+use crate::{Raster, Result, Settings, fixed};
+
+/// Masks by name.
+pub(super) type Masks = Vec<(&'static str, Raster<u8>)>;
+
+/// The name of every mask of any scene.
+pub(super) const NAMES: &[&str] = &[
+    "flow", "wear", "slope", "normals", "holes", "creeks", "water", "trails", "pads", "woodland", "rocks", "corridor", "pens",
+];
+
+/// A share from 0 to 1 as a shade. NaN is black.
+pub(super) fn shade(share: f64) -> u8 {
+    (255.0 * share + 0.5) as u8
+}
+
+/// A scene's masks with `slope`, all black where there is no data, and the slope of white in degrees.
+pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Result<(Masks, f64)> {
+    let (width, height) = samples.grid.size;
+    let steepness = |x, y| f64::from(samples.gradient(x, y).length());
+    let on_data = |x, y| if samples.heights[(x, y)].is_nan() { f64::NAN } else { steepness(x, y) };
+    let white_deg = libm::atan(near_greatest((width, height), on_data)).to_degrees().ceil().max(1.0);
+    let slope = |x, y| shade(f64::from(libm::atanf(steepness(x, y) as f32).to_degrees()) / white_deg);
+
+    let mut masks = scene.masks(&samples.grid, erode)?;
+    masks.push(("slope", Raster::from_fn(width, height, slope)));
+    for (_, mask) in masks.iter_mut().filter(|_| samples.summary.nodata_cells > 0) {
+        for (shade, height) in mask.cells_mut().iter_mut().zip(samples.heights.cells()) {
+            *shade = if height.is_nan() { 0 } else { *shade };
+        }
+    }
+    Ok((masks, white_deg))
+}
+
+/// A tangent-space normal map: red is east, and green is north or, as DirectX has it, south.
+pub(super) fn normals(samples: &Samples, green_is_south: bool) -> Raster<[u8; 3]> {
+    let green = if green_is_south { -1.0 } else { 1.0 };
+    Raster::from_fn(samples.grid.size.0, samples.grid.size.1, |x, y| {
+        let rise = samples.gradient(x, y);
+        let normal = glam::Vec3::new(-rise.x, green * rise.y, 1.0).normalize();
+        normal.to_array().map(|part| (part * 127.5 + 128.0) as u8)
+    })
+}
+
+/// `flow`, the logarithm of drainage area, and `wear`, how hard water cuts: √area × slope.
+pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
+    let (width, height) = region.areas.size();
+    let largest = region.areas.cells().iter().copied().max().unwrap_or(1).max(2);
+    let per_log = libm::logf(largest as f32).recip();
+    let flow = Raster::from_fn(width, height, |x, y| libm::logf(region.areas[(x, y)].max(1) as f32) * per_log);
+    let wear = Raster::from_fn(width, height, |x, y| {
+        let Some((to_x, to_y)) = region.receiver(x, y) else { return 0.0 };
+        let drop = (region.height_m(x, y) - region.height_m(to_x, to_y)).max(0.0) as f32;
+        let run_squared = if to_x != x && to_y != y { 2.0 } else { 1.0 };
+        drop * (region.areas[(x, y)] as f32 / run_squared).sqrt()
+    });
+    let white = near_greatest((width, height), |x, y| wear[(x, y)].into());
+    vec![
+        ("flow", grid.resample((&flow, from), |&share| share.into(), shade)),
+        ("wear", grid.resample((&wear, from), |&cut| cut.into(), |cut| shade(cut / white))),
+    ]
+}
+
+/// [`of_drainage`] for a scene that keeps none, by routing water over its heights on the grid `from`.
+pub(super) fn by_draining(scene: &dyn Scene, from: &Grid, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
+    let mut settings = Settings::default();
+    (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (from.cell_m, 0, 0.0);
+    let heights = scene.heights(from).map(|&metres| fixed::from_metres(metres.into()).unwrap_or(fixed::NODATA));
+    let inputs = Inputs { heights: Some(heights), ..Inputs::default() };
+    Ok(of_drainage(&*erode(&Model::new(scene.identity().1, &settings, &inputs)?)?, from, grid))
+}
+
+/// White lines through `(point, width in metres)`, each at least a sample wide.
+pub(super) fn of_lines(grid: &Grid, lines: impl IntoIterator<Item = impl IntoIterator<Item = (DVec2, f64)>>) -> Raster<u8> {
+    let [north_west, south_east] = grid.bounds();
+    let mut canvas = Canvas::showing(north_west, south_east, grid.size.0.max(grid.size.1));
+    canvas.wash(|_| Colour::hex(0));
+    let in_pixels = |(point, width_m): (DVec2, f64)| (point, (width_m / grid.cell_m).max(1.0) as f32);
+    canvas.tapered(lines.into_iter().map(|line| line.into_iter().map(in_pixels)), Colour::WHITE);
+    canvas.pixels().map(|pixel| pixel[0])
+}
+
+/// The value that about one cell in five hundred passes, so that a few extremes do not darken a mask.
+fn near_greatest((width, height): (usize, usize), value: impl Fn(usize, usize) -> f64) -> f64 {
+    let stride = (width * height).isqrt() / 300 + 1;
+    let cells = (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| (x, y)));
+    let mut values: Vec<f64> = cells.map(|(x, y)| value(x, y)).filter(|value| !value.is_nan()).chain([0.0]).collect();
+    let rank = values.len() - 1 - values.len() / 500;
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}

@@ -1,0 +1,243 @@
+//! Exports for engines and GIS tools.
+//!
+//! A region, board or stage becomes a `Scene`, which can be sampled on any grid. Each [`Target`] picks
+//! the grid, row order and scale that its importer expects, and `import.json` gives the numbers to type.
+
+mod board;
+mod engines;
+mod geojson;
+mod geotiff;
+mod gltf;
+mod masks;
+mod region;
+mod scene;
+mod stage;
+mod tiled;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::scene::{Samples, Scene};
+use super::board::SavedBoard;
+use super::sidecar::Sidecar;
+use super::{Output, Project};
+use crate::erosion::Region;
+use crate::error::{Result, refuse};
+use crate::layers::detail::{self, Erode};
+use crate::raster::MAX_SIDE;
+use crate::stage::Stage;
+
+/// What is exported.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Subject<'a> {
+    Region(&'a Project, &'a Region),
+    Board(&'a SavedBoard),
+    Stage(&'a Stage),
+}
+
+/// Who it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Target {
+    /// A 16-bit PNG of a landscape size, with masks
+    Unreal,
+    /// A 16-bit RAW, south row first, with masks
+    Unity,
+    /// A float EXR for Terrain3D, with masks
+    Godot,
+    /// A coloured mesh, with any water, trails and nodes
+    Gltf,
+    /// A board as a hexagonal map
+    Tiled,
+    /// Creeks, trails, nodes and the like as vectors
+    Geojson,
+    /// Float32 heights and masks, in their place on Earth
+    Geotiff,
+}
+
+impl Target {
+    /// Every target.
+    pub const ALL: [Self; 7] =
+        [Self::Unreal, Self::Unity, Self::Godot, Self::Gltf, Self::Tiled, Self::Geojson, Self::Geotiff];
+
+    /// Its name in `--to`.
+    pub fn name(self) -> &'static str {
+        ["unreal", "unity", "godot", "gltf", "tiled", "geojson", "geotiff"][self as usize]
+    }
+
+    /// The only sides that it takes, if it is square.
+    pub fn sides(self) -> Option<&'static [usize]> {
+        match self {
+            Self::Unreal => Some(&[127, 253, 505, 1009, 2017, 4033, 8129]),
+            Self::Unity => Some(&[33, 65, 129, 257, 513, 1025, 2049, 4097]),
+            _ => None,
+        }
+    }
+}
+
+/// How to export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Who it is for.
+    pub target: Target,
+    /// Doublings of [`detail`].
+    pub detail: u32,
+    /// Samples along the longer side. By default, enough to keep every cell.
+    pub size: Option<usize>,
+    /// For a square target, cut the longer side instead of padding the shorter.
+    pub crop: bool,
+}
+
+impl Options {
+    /// A target's defaults.
+    pub fn new(target: Target) -> Self {
+        Self { target, detail: 0, size: None, crop: false }
+    }
+
+    /// Refuses what a target cannot take. [`export`] does this first.
+    pub fn check(&self) -> Result<()> {
+        let (name, sides) = (self.target.name(), self.target.sides());
+        let most = if self.target == Target::Gltf { gltf::MAX_SIDE } else { MAX_SIDE };
+        match (self.size, sides) {
+            (Some(size), Some(sides)) if !sides.contains(&size) => {
+                refuse!("--size is {size}, but {name} takes only {sides:?}")
+            }
+            (Some(_), _) if matches!(self.target, Target::Tiled | Target::Geojson) => {
+                refuse!("{name} has no grid of samples, so leave out --size")
+            }
+            (Some(size), _) if !(2..=most).contains(&size) => refuse!("--size is {size}, but {name} takes 2 to {most}"),
+            (_, None) if self.crop => refuse!("{name} need not be square, so leave out --crop"),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What was written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exported {
+    /// The files.
+    pub files: Vec<PathBuf>,
+    /// The fields of `import.json`, less those common to every saved file.
+    pub import: Value,
+    /// The size, any padding or cropping, and the importer's numbers, in words.
+    pub summary: String,
+}
+
+/// Writes a target's files and `import.json`, whole or not at all. `erode` runs the detail's erosion.
+pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Output) -> Result<Exported> {
+    options.check()?;
+    if options.target == Target::Tiled && !matches!(subject, Subject::Board(_)) {
+        refuse!("only a board has tiles: make one with quell board, or choose another target");
+    }
+    if options.target == Target::Geotiff {
+        output.check(&["height.tif"])?;
+    }
+    match subject {
+        Subject::Region(project, coarse) => {
+            let request = &project.request;
+            let fine = match options.detail {
+                0 => None,
+                levels => Some(detail::region(request.seed, &request.settings, &request.inputs, coarse, levels, erode)?),
+            };
+            write(&region::RegionScene::new(project, fine.as_deref().unwrap_or(coarse)), options, erode, output)
+        }
+        Subject::Board(saved) => {
+            let layers = saved.board.layers();
+            let fine = (options.detail > 0).then(|| detail::board(saved.board.seed, &layers, options.detail, erode));
+            write(&board::BoardScene { saved, layers: &layers, fine: fine.transpose()? }, options, erode, output)
+        }
+        Subject::Stage(_) if options.detail > 0 => {
+            refuse!("a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell")
+        }
+        Subject::Stage(stage) => write(&stage::StageScene(stage), options, erode, output),
+    }
+}
+
+/// A target's files, and what `import.json` says of them.
+struct Package<'a> {
+    output: Output<'a>,
+    sidecar: Sidecar,
+    /// The numbers to type into the importer.
+    importer: Value,
+}
+
+#[derive(Serialize)]
+struct Import {
+    target: &'static str,
+    subject: &'static str,
+    detail: u32,
+    /// `whole`, `padded` or `cropped`.
+    fit: &'static str,
+    #[serde(flatten)]
+    sidecar: Sidecar,
+    importer: Value,
+    files: Vec<String>,
+}
+
+fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output) -> Result<Exported> {
+    let natural = scene.grid();
+    let long = natural.size.0.max(natural.size.1);
+    let (grid, fit) = match options.target.sides() {
+        Some(sides) => {
+            // The finest detail looks better a little shrunk than stretched. Plain cells are all kept, or nearly.
+            let least = if options.detail > 0 { 7 * long / 10 } else { 19 * long / 20 };
+            let enough = sides.iter().find(|&&side| side >= least).unwrap_or(&sides[sides.len() - 1]);
+            let fit = if options.crop { "cropped" } else { "padded" };
+            let square = natural.size.0 == natural.size.1;
+            (natural.square(options.size.unwrap_or(*enough), options.crop), if square { "whole" } else { fit })
+        }
+        None if options.target == Target::Gltf => (natural.resized(options.size.unwrap_or(scene.mesh_side())), "whole"),
+        None => (natural.resized(options.size.unwrap_or(long)), "whole"),
+    };
+    let samples = Samples::new(scene, grid)?;
+    let Package { output, sidecar, importer } = match options.target {
+        Target::Unreal => engines::unreal(scene, &samples, erode, output)?,
+        Target::Unity => engines::unity(scene, &samples, erode, output)?,
+        Target::Godot => engines::godot(scene, &samples, erode, output)?,
+        Target::Gltf => gltf::package(scene, &samples, output),
+        Target::Tiled => tiled::package(scene, &samples, output),
+        Target::Geojson => geojson::package(scene, &samples, output),
+        Target::Geotiff => geotiff::package(scene, &samples, erode, output)?,
+    };
+
+    let files: Vec<String> = output.names().map(String::from).collect();
+    let output = stale_files(output.folder(), &files).iter().fold(output, |output, name| output.dropping(name));
+    let (subject, seed, settings) = scene.identity();
+    let import = Import { target: options.target.name(), subject, detail: options.detail, fit, sidecar, importer, files };
+    let json = Sidecar::FORMAT.to_json(seed, settings, &import);
+    let files = output.bytes(&Sidecar::FORMAT.file_name(), json).commit()?;
+    Ok(Exported { files, summary: import.summary(), import: serde_json::json!(import) })
+}
+
+/// The files of an earlier export to the same folder that this one does not replace.
+fn stale_files(folder: &Path, fresh: &[String]) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Listing {
+        files: Vec<String>,
+    }
+    let listed = Sidecar::FORMAT.read::<Listing>(folder).map_or(Vec::new(), |saved| saved.body.files);
+    // Masks only: they would not match the new heights, while another target's own files still stand alone.
+    let is_mask = |name: &str| name.split_once('.').is_some_and(|(stem, ending)| masks::NAMES.contains(&stem) && ["png", "tif"].contains(&ending));
+    let masks_are_replaced = fresh.iter().any(|name| is_mask(name));
+    listed.into_iter().filter(|name| masks_are_replaced && is_mask(name) && !fresh.contains(name)).collect()
+}
+
+impl Import {
+    fn summary(&self) -> String {
+        let Sidecar { width, height, cell_m, min_m, max_m, .. } = self.sidecar;
+        let fit = match self.fit {
+            "padded" => ", padded to a square (--crop cuts instead)",
+            "cropped" => ", cropped to a square",
+            _ => "",
+        };
+        let numbers = self.importer.as_object().into_iter().flatten();
+        let numbers: String = numbers.map(|(name, value)| format!("\n  {name}: {value}")).collect();
+        format!(
+            "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}",
+            self.subject, self.target
+        )
+    }
+}

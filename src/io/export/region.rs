@@ -1,0 +1,96 @@
+//! A region as a scene. Points count from its outer north-west corner.
+
+use glam::DVec2;
+use serde_json::json;
+
+use super::gltf::{Material, Model};
+use super::masks::{self, Masks, shade};
+use super::scene::{Anchor, Feature, Geometry, Grid, Samples, Scene};
+use crate::erosion::Region;
+use crate::io::Project;
+use crate::io::canvas::Colour;
+use crate::io::region::{reaches, sea_level};
+use crate::layers::creek_width_m;
+use crate::layers::detail::Erode;
+use crate::{Raster, Result, Settings};
+
+pub(super) struct RegionScene<'a> {
+    project: &'a Project,
+    /// With any detail.
+    region: &'a Region,
+}
+
+impl<'a> RegionScene<'a> {
+    pub fn new(project: &'a Project, region: &'a Region) -> Self {
+        Self { project, region }
+    }
+
+    /// The creeks that a board would have, as points with the hectares that drain through them.
+    fn creeks(&self) -> Vec<Vec<(DVec2, f64)>> {
+        const LEAST_CELLS: f64 = 30.0;
+        let grid = self.grid();
+        let cell_ha = grid.cell_m * grid.cell_m / 1e4;
+        let least_cells = (self.project.request.settings.board.creek_ha / cell_ha).max(LEAST_CELLS);
+        let locate = |(at, cells): (DVec2, u32)| (grid.first + at * grid.cell_m, f64::from(cells) * cell_ha);
+        reaches(self.region, least_cells as u32).into_iter().map(|reach| reach.into_iter().map(locate).collect()).collect()
+    }
+
+    fn creek_mask(&self, grid: &Grid) -> Raster<u8> {
+        let with_width = |(point, area_ha)| (point, creek_width_m(area_ha, f64::INFINITY));
+        masks::of_lines(grid, self.creeks().into_iter().map(|creek| creek.into_iter().map(with_width)))
+    }
+}
+
+impl Scene for RegionScene<'_> {
+    fn identity(&self) -> (&'static str, u64, &Settings) {
+        ("region", self.project.request.seed, &self.project.request.settings)
+    }
+
+    fn grid(&self) -> Grid {
+        let cell_m = self.region.cell_m;
+        Grid { first: DVec2::splat(0.5 * cell_m), cell_m, size: self.region.heights.size() }
+    }
+
+    fn anchor(&self) -> Anchor {
+        let cell_m = self.project.request.settings.region.cell_m;
+        let coarse = Grid { first: DVec2::splat(0.5 * cell_m), cell_m, size: self.project.size() };
+        Anchor::new(&coarse, &self.project.place_or_local())
+    }
+
+    fn heights(&self, grid: &Grid) -> Raster<f32> {
+        grid.heights((&self.region.heights, &self.grid()))
+    }
+
+    fn masks(&self, grid: &Grid, _: &mut Erode) -> Result<Masks> {
+        let mut masks = masks::of_drainage(self.region, &self.grid(), grid);
+        masks.push(("creeks", self.creek_mask(grid)));
+        let sea = self.region.sea();
+        if sea.cells().contains(&true) {
+            masks.push(("water", grid.resample((&sea, &self.grid()), |&wet| wet.into(), shade)));
+        }
+        Ok(masks)
+    }
+
+    fn colours(&self, samples: &Samples) -> Raster<Colour> {
+        let creeks = self.creek_mask(&samples.grid);
+        let shore_m = sea_level(self.region, &self.region.sea());
+        Raster::from_fn(creeks.width(), creeks.height(), |x, y| {
+            let ground = super::gltf::ground_colour(samples, (x, y), shore_m);
+            ground.mix(Material::Water.colour(), f32::from(creeks[(x, y)]) / 255.0)
+        })
+    }
+
+    fn furnish(&self, samples: &Samples, model: &mut Model) {
+        if let Some(level_m) = sea_level(self.region, &self.region.sea()) {
+            model.add_water(&samples.grid, level_m.into());
+        }
+    }
+
+    fn features(&self) -> Vec<Feature> {
+        let feature = |creek: Vec<(DVec2, f64)>| Feature {
+            properties: json!({ "layer": "creek", "area_ha": creek[creek.len() - 1].1 }),
+            geometry: Geometry::Line(creek.into_iter().map(|(point, _)| point).collect()),
+        };
+        self.creeks().into_iter().map(feature).collect()
+    }
+}

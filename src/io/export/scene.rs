@@ -1,0 +1,215 @@
+//! What the targets see of a region, board or stage. Points are in metres, `x` east and `y` south.
+
+use glam::{DAffine2, DVec2};
+use serde_json::Value;
+
+use super::gltf::Model;
+use super::masks::Masks;
+use crate::error::{Result, refuse};
+use crate::io::board::SavedBoard;
+use crate::io::canvas::Colour;
+use crate::io::import::Summary;
+use crate::io::resample::{Frame, resample};
+use crate::io::sidecar::Sidecar;
+use crate::io::{Crs, Place};
+use crate::layers::detail::Erode;
+use crate::{Raster, Settings, fixed};
+
+pub(super) trait Scene: Sync {
+    /// What it is, with its seed and settings.
+    fn identity(&self) -> (&'static str, u64, &Settings);
+
+    /// The grid that shows all of it and loses nothing.
+    fn grid(&self) -> Grid;
+
+    /// Vertices along the longer side of its mesh, unless the user says.
+    fn mesh_side(&self) -> usize {
+        let (width, height) = self.grid().size;
+        width.max(height).min(2049)
+    }
+
+    fn anchor(&self) -> Anchor;
+
+    /// Heights in metres, NaN where there is no data.
+    fn heights(&self, grid: &Grid) -> Raster<f32>;
+
+    /// Every mask but those that follow from the samples alone.
+    fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks>;
+
+    /// The ground's unlit colours.
+    fn colours(&self, samples: &Samples) -> Raster<Colour>;
+
+    /// Adds what stands on the ground to a model.
+    fn furnish(&self, samples: &Samples, model: &mut Model);
+
+    fn features(&self) -> Vec<Feature>;
+
+    fn board(&self) -> Option<&SavedBoard> {
+        None
+    }
+}
+
+/// A point, line or outline, with its properties.
+pub(super) struct Feature {
+    pub geometry: Geometry,
+    pub properties: Value,
+}
+
+pub(super) enum Geometry {
+    Point(DVec2),
+    Line(Vec<DVec2>),
+    Outline(Vec<DVec2>),
+}
+
+/// Evenly spaced points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Grid {
+    /// The north-western point.
+    pub first: DVec2,
+    pub cell_m: f64,
+    pub size: (usize, usize),
+}
+
+impl Grid {
+    pub fn point(&self, x: usize, y: usize) -> DVec2 {
+        self.first + DVec2::new(x as f64, y as f64) * self.cell_m
+    }
+
+    /// The outer north-west and south-east corners of the cells round its points.
+    pub fn bounds(&self) -> [DVec2; 2] {
+        [self.first, self.point(self.size.0, self.size.1)].map(|point| point - 0.5 * self.cell_m)
+    }
+
+    fn extent(&self) -> DVec2 {
+        self.point(self.size.0 - 1, self.size.1 - 1) - self.first
+    }
+
+    /// The same ground with `long` points from end to end of its longer side.
+    pub fn resized(&self, long: usize) -> Self {
+        if long == self.size.0.max(self.size.1) {
+            return *self;
+        }
+        let cell_m = self.extent().max_element() / (long - 1) as f64;
+        let steps = (self.extent() / cell_m + 1e-6).floor().max(DVec2::ONE);
+        Self { first: self.first, cell_m, size: (steps.x as usize + 1, steps.y as usize + 1) }
+    }
+
+    /// A square grid that spans the longer side, or if `crop` the shorter, and is centred on the other.
+    pub fn square(&self, side: usize, crop: bool) -> Self {
+        let extent = self.extent();
+        let span_m = if crop { extent.min_element() } else { extent.max_element() };
+        let cell_m = span_m / (side - 1) as f64;
+        // A whole number of steps puts points on the old ones wherever the spacing allows.
+        let shift = (0.5 * (extent - span_m) / cell_m).round() * cell_m;
+        Self { first: self.first + shift, cell_m, size: (side, side) }
+    }
+
+    /// Samples a raster that lies on another grid.
+    pub fn resample<T: Sync, U: Clone + Default + Send>(
+        &self,
+        (cells, from): (&Raster<T>, &Grid),
+        value: impl Fn(&T) -> f64 + Sync,
+        store: impl Fn(f64) -> U + Sync,
+    ) -> Raster<U> {
+        if self == from {
+            return Raster::from_fn(self.size.0, self.size.1, |x, y| store(value(&cells[(x, y)])));
+        }
+        let corner = (self.bounds()[0] - from.bounds()[0]) / from.cell_m;
+        resample(cells, &Frame { size: self.size, corner, step: DVec2::splat(self.cell_m / from.cell_m) }, value, store)
+    }
+
+    /// Samples fixed-point heights that lie on another grid.
+    pub fn heights(&self, source: (&Raster<i32>, &Grid)) -> Raster<f32> {
+        self.resample(source, |&height| fixed::to_metres(height), |metres| metres as f32)
+    }
+
+    /// The value at every point.
+    pub fn sample<T: Clone + Default + Send>(&self, value: impl Fn(DVec2) -> T + Sync) -> Raster<T> {
+        Raster::from_fn(self.size.0, self.size.1, |x, y| value(self.point(x, y)))
+    }
+}
+
+/// From a scene's points to a coordinate system.
+pub(super) struct Anchor {
+    pub to_world: DAffine2,
+    pub crs: Option<Crs>,
+}
+
+impl Anchor {
+    /// The anchor under which a grid has a place.
+    pub fn new(grid: &Grid, place: &Place) -> Self {
+        let scale = DVec2::new(place.step[0], -place.step[1]) / grid.cell_m;
+        let to_world = DAffine2::from_scale_angle_translation(scale, 0.0, place.corner.into())
+            * DAffine2::from_translation(-grid.bounds()[0]);
+        Self { to_world, crs: place.crs.clone() }
+    }
+
+    /// A grid's place, unless the scene is turned from north.
+    pub fn place(&self, grid: &Grid) -> Option<Place> {
+        let [east, south] = [self.to_world.x_axis, self.to_world.y_axis].map(|axis| axis * grid.cell_m);
+        let corner = self.to_world.transform_point2(grid.bounds()[0]).into();
+        (east.y == 0.0 && east.x > 0.0).then(|| Place { corner, step: [east.x, -south.y], crs: self.crs.clone() })
+    }
+}
+
+/// A scene's heights on a target's grid.
+pub(super) struct Samples {
+    pub grid: Grid,
+    /// NaN where there is no data, and in any padding.
+    pub heights: Raster<f32>,
+    pub summary: Summary,
+    pub place: Place,
+}
+
+impl Samples {
+    pub fn new(scene: &dyn Scene, grid: Grid) -> Result<Self> {
+        let mut heights = scene.heights(&grid);
+        let [low, high] = scene.grid().bounds().map(|corner| ((corner - grid.first) / grid.cell_m).ceil());
+        for (y, row) in heights.cells_mut().chunks_mut(grid.size.0).enumerate() {
+            let inside = (low.y..high.y).contains(&(y as f64));
+            let columns = if inside { low.x as usize..row.len().min(high.x as usize) } else { 0..0 };
+            row[..columns.start].fill(f32::NAN);
+            row[columns.end..].fill(f32::NAN);
+        }
+        let summary = Summary::of(heights.cells().iter().map(|&height| height.into()));
+        if summary.min_m.is_nan() {
+            refuse!("no sample falls on data: leave out --crop, or give a larger --size");
+        }
+        let place = scene.anchor().place(&grid).unwrap_or_else(|| Place::local(grid.cell_m, grid.size.1));
+        Ok(Self { grid, heights, summary, place })
+    }
+
+    /// The height at a point, between samples.
+    pub fn height_m(&self, point: DVec2) -> f64 {
+        let at = (point - self.grid.first) / self.grid.cell_m;
+        self.heights.linear(at.x, at.y, |&height| height.into())
+    }
+
+    /// The rise in a metre eastward and southward. Beside nodata or the border it looks one way only.
+    #[inline]
+    pub fn gradient(&self, x: usize, y: usize) -> glam::Vec2 {
+        let here = self.heights[(x, y)];
+        let rise = |dx: isize, dy: isize| {
+            let beside = |sign| *self.heights.get(x as isize + sign * dx, y as isize + sign * dy).unwrap_or(&f32::NAN);
+            let (before, after) = (beside(-1), beside(1));
+            let rises = [0.5 * (after - before), after - here, here - before];
+            rises.into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
+        };
+        glam::Vec2::new(rise(1, 0), rise(0, 1)) / self.grid.cell_m as f32
+    }
+
+    /// What `import.json` says of these samples, stored in a file of some name.
+    pub fn sidecar(&self, heightmap: Option<&str>) -> Sidecar {
+        Sidecar {
+            heightmap: heightmap.map(String::from),
+            width: self.grid.size.0,
+            height: self.grid.size.1,
+            min_m: self.summary.min_m,
+            max_m: self.summary.max_m,
+            cell_m: self.grid.cell_m,
+            south_row_first: false,
+            has_holes: false,
+            place: self.place.clone(),
+        }
+    }
+}
