@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::keys;
-use super::stored::{Stored, Values, allocate, check_claim};
+use super::stored::{Stored, USUAL_NODATA, Values, allocate, check_claim};
 use crate::error::{Result, refuse, suggestion};
 use crate::io::input::{decode, unreadable};
 use crate::io::{MAX_TYPED_BYTES, Place, read_text};
@@ -47,10 +47,8 @@ pub(super) fn read(mut file: impl BufRead, length: u64, path: &Path) -> Result<S
 
     let mut cells = allocate(width, height)?;
     read_cells(&text, body, cells.cells_mut(), (width, height))?;
-    if let Some(&nodata) = header.0.get("nodata_value") {
-        let marked = cells.cells_mut().iter_mut().filter(|cell| **cell as f32 == nodata as f32);
-        marked.for_each(|cell| *cell = f64::NAN);
-    }
+    let nodata = *header.0.get("nodata_value").unwrap_or(&USUAL_NODATA) as f32;
+    cells.cells_mut().iter_mut().filter(|cell| **cell as f32 == nodata).for_each(|cell| *cell = f64::NAN);
     if let Some(prj) =
         ["prj", "PRJ"].map(|ending| path.with_extension(ending)).iter().find(|prj| prj.is_file())
     {

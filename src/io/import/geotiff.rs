@@ -9,7 +9,7 @@ use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffResult};
 
-use super::stored::{Stored, Values, allocate, check_claim, damaged, flip_rows, open};
+use super::stored::{Stored, USUAL_NODATA, Values, allocate, check_claim, damaged, flip_rows, open};
 use super::{FOOT_M, keys};
 use crate::error::{Error, Result, refuse};
 use crate::io::{Crs, Place};
@@ -136,7 +136,7 @@ impl Layout {
 
         let typed =
             text(decoder, Tag::GdalNodata).and_then(|text| text.trim().replace(',', ".").parse().ok());
-        let nodata: f64 = typed.unwrap_or(f64::NAN);
+        let nodata: f64 = typed.unwrap_or(USUAL_NODATA);
         let nodata = if number == Number::Float && bits <= 32 { f64::from(nodata as f32) } else { nodata };
         Ok(Self { size, chunk, chunk_bytes, bits, number, packs_colours, has_alpha, nodata })
     }

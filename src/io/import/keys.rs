@@ -125,9 +125,9 @@ pub(super) fn height_unit_m(crs: &Crs) -> Option<f64> {
 }
 
 /// Makes the keys true of what Quell writes: cells that are areas, and heights in metres.
-pub(super) fn restate(crs: &mut Crs, heights_need_a_unit: bool) {
+pub(super) fn restate(crs: &mut Crs) {
     let vertical = VERTICAL_SYSTEM..=VERTICAL_UNIT;
-    let replace = heights_need_a_unit && height_unit_m(crs) != Some(1.0);
+    let replace = height_unit_m(crs).map_or(units(crs).is_some_and(Units::is_feet), |unit_m| unit_m != 1.0);
     crs.keys.retain(|[key, ..]| *key != RASTER_TYPE && !(replace && vertical.contains(key)));
     crs.keys.push([RASTER_TYPE, 0, 1, 1]);
     crs.keys.extend(replace.then_some([VERTICAL_UNIT, 0, 1, METRE]));
@@ -140,7 +140,10 @@ pub(in crate::io) fn system_name(crs: Option<&Crs>) -> Option<String> {
     let Some(crs) = crs else { return Some(NOWHERE.into()) };
     let code = |key| short(crs, key).filter(|&code| code != USER_DEFINED);
     let in_degrees = units(crs) == Some(Units::Degrees);
-    match (code(if in_degrees { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM }), crs.text.split_once(WKT_PREFIX)) {
+    match (
+        code(if in_degrees { GEOGRAPHIC_SYSTEM } else { PROJECTED_SYSTEM }),
+        crs.text.split_once(WKT_PREFIX),
+    ) {
         _ if in_degrees && code(GEOGRAPHIC_SYSTEM).is_none_or(|code| code == 4326) => None,
         (Some(code), _) => Some(format!("urn:ogc:def:crs:EPSG::{code}")),
         (None, Some((_, wkt))) => wkt.split('|').next().map(String::from),

@@ -209,7 +209,7 @@ impl Heightmap {
             cells.cells_mut().iter_mut().for_each(|cell| *cell = offset + *cell * scale);
         }
         if let Some(crs) = place.as_mut().and_then(|place| place.crs.as_mut()) {
-            keys::restate(crs, scale != 1.0 || units.flatten().is_some_and(keys::Units::is_feet));
+            keys::restate(crs);
         }
         // A cell size that contradicts the file's would be lost on the way out, if the place stayed.
         let place = place.filter(|_| hints.cell_m.is_none());

@@ -11,6 +11,9 @@ use crate::io::sidecar::Sidecar;
 use crate::io::{Place, in_file};
 use crate::{Raster, raster};
 
+/// What means no data in a file that declares nothing else.
+pub(super) const USUAL_NODATA: f64 = -9999.0;
+
 /// A grid as its file holds it, north row first, with NaN for no data.
 pub(super) struct Stored {
     pub kind: String,
@@ -52,8 +55,8 @@ impl Stored {
         }
         if let Values::Heights { .. } = stored.values {
             // Files often use these marks without declaring them, and no ground has such heights.
-            let marks = [-9999.0, -32768.0, -32767.0, 32767.0, -99999.0];
-            stored.blank(|value| value.abs() > 9998.0 && (value.abs() > 1e30 || marks.contains(&value)));
+            let marks = [-32768.0, -32767.0, 32767.0, -99999.0];
+            stored.blank(|value| value.abs() > 3e4 && (value.abs() > 1e30 || marks.contains(&value)));
         }
         if hints.south_first && stored.place.is_none() {
             flip_rows(&mut stored.cells);
@@ -63,10 +66,11 @@ impl Stored {
 
     /// A picture of floats. Between −2 and 2 they are shades, and otherwise metres.
     pub fn floats(kind: String, cells: Raster<f64>) -> Self {
-        let real = cells.cells().iter().any(|value| (2.0..9998.0).contains(&value.abs()));
-        let values = if real { Values::Heights { unit_m: None } } else { Values::Shades { white: 1.0 } };
-        let mut stored = Self { kind, cells, values, place: None };
-        stored.blank(|value| value.abs() > 1e30);
+        let mut stored = Self { kind, cells, values: Values::Shades { white: 1.0 }, place: None };
+        stored.blank(|value| value.abs() > 1e30 || value == USUAL_NODATA);
+        if stored.cells.cells().iter().any(|value| value.abs() > 2.0) {
+            stored.values = Values::Heights { unit_m: None };
+        }
         stored
     }
 
