@@ -1,5 +1,109 @@
-//! Benchmarks of board.
+//! Boards: each step on the default board, and on one with ten times the tiles and nodes.
+//!
+//! Each sample takes the next of several seeds, so the slowest is the worst seed's time.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use divan::{Bencher, black_box};
+use glam::DVec2;
+use quell::Settings;
+use quell::erosion::Region;
+use quell::ground::{Ground, rank_windows};
+use quell::io::Project;
+use quell::io::board::{RegionFrame, SavedBoard, picture};
+use quell::layout::{Kind, Regeneration};
+use quell::pipeline::board::Board;
+use quell::pipeline::{Backend, Eroder, Request};
+
+const TIMES: [u32; 2] = [1, 10];
+
+struct Case {
+    region: Arc<Region>,
+    saved: SavedBoard,
+}
 
 fn main() {
     divan::main();
+}
+
+fn case(seed: u64, times: u32) -> Case {
+    let mut settings = Settings::default();
+    if times > 1 {
+        (settings.board.columns, settings.board.rows, settings.layout.nodes) = (63, 63, 120);
+        (settings.region.width, settings.region.height, settings.layout.crossings) = (300, 300, 20);
+    }
+    let project = Project { request: Request::new(seed, settings), place: None };
+    let region = Eroder::new(Backend::Cpu).erode(&project.request).unwrap().region;
+    let board = Board::from_region(&region, seed, &project.request.settings).unwrap();
+    Case { region, saved: SavedBoard { board, region: RegionFrame::of(&project) } }
+}
+
+/// Times some work on each seed's case in turn.
+fn each<T>(bencher: Bencher, times: u32, work: impl Fn(&Region, &SavedBoard) -> T + Sync) {
+    static CASES: [OnceLock<Vec<Case>>; 2] = [const { OnceLock::new() }; 2];
+    let seeds = if times > 1 { 5 } else { 50 };
+    let cases =
+        CASES[usize::from(times > 1)].get_or_init(|| (0..seeds).map(|seed| case(seed, times)).collect());
+    let turn = AtomicUsize::new(0);
+    let next = || &cases[turn.fetch_add(1, Ordering::Relaxed) % cases.len()];
+    bencher.with_inputs(next).bench_values(|case| work(&case.region, &case.saved));
+}
+
+fn regenerate(board: &Board, kind: Regeneration) -> Board {
+    board.regenerate(board.layout.nodes_of(Kind::Bench).next().unwrap().tile, kind, &[]).unwrap()
+}
+
+#[divan::bench(args = TIMES)]
+fn rank(bencher: Bencher, times: u32) {
+    each(bencher, times, |region, SavedBoard { board, .. }| {
+        rank_windows(region, board.seed, board.settings())
+    });
+}
+
+#[divan::bench(args = TIMES)]
+fn ground(bencher: Bencher, times: u32) {
+    each(bencher, times, |region, SavedBoard { board, .. }| {
+        Ground::sample(region, board.ground.window(), board.settings())
+    });
+}
+
+/// With the bench scores, which the first layout on some ground works out.
+#[divan::bench(args = TIMES)]
+fn first_layout(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, SavedBoard { board, .. }| {
+        Board::on_ground(Arc::new(board.ground.with_knobs(board.settings())?), board.seed)
+    });
+}
+
+#[divan::bench(args = TIMES)]
+fn fear(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, saved| regenerate(&saved.board, Regeneration::Fear));
+}
+
+#[divan::bench(args = TIMES)]
+fn partial(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, saved| regenerate(&saved.board, Regeneration::Partial));
+}
+
+#[divan::bench(args = TIMES)]
+fn layers_at_10000_points(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, SavedBoard { board, .. }| {
+        let (layers, [first, last]) = (board.layers(), board.ground.bounds());
+        for step in 0..10_000 {
+            let point =
+                first + (last - first) * DVec2::new(f64::from(step % 100), f64::from(step / 100)) / 100.0;
+            black_box((layers.height_m(point), layers.trail(point), layers.woodland(point)));
+        }
+    });
+}
+
+#[divan::bench(args = TIMES, sample_count = 20)]
+fn map_png(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, SavedBoard { board, .. }| picture(board, &board.walks().unwrap().stats()).png());
+}
+
+#[divan::bench(args = TIMES, sample_count = 20)]
+fn json_round_trip(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, saved| SavedBoard::parse(str::from_utf8(&saved.to_json()?).unwrap()));
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::scenery::OVERLOOK_M;
-use super::sight::clears_ground;
+use super::sight::{ROUGH_SAMPLES_PER_EDGE, clears_ground};
 use super::window::{self, View};
 use super::{Creeks, EYE_M, LANDMARK_M, SIGHT_HEXES, Span, Window, creeks, trace};
 use crate::Settings;
@@ -84,7 +84,7 @@ impl Features {
         let earned =
             |count: u32, half_at_share: f64| f64::from(count) / (f64::from(count) + half_at_share * tiles);
         let relief_bonus = if (15.0..=60.0).contains(&self.relief_m) { 0.25 } else { 0.0 };
-        earned(self.creek_tiles, 0.05) + earned(self.ford_sites, 0.005) + earned(self.tease_spots, 0.01)
+        earned(self.creek_tiles, 0.05) + earned(self.ford_sites, 0.005) + earned(self.tease_spots, 0.02)
             - earned(self.river_tiles, 0.01)
             + relief_bonus
     }
@@ -104,7 +104,8 @@ fn tease_spots(view: &View, heights_m: &[f64], span: Span) -> u32 {
             let target = Tile::new(viewer.q + offset.q, viewer.r + offset.r);
             grid.index(target).map(|index| heights_m[index]).is_some_and(|target_m| {
                 let line = || [(viewer.centre(), viewer_m + EYE_M), (target.centre(), target_m + LANDMARK_M)];
-                viewer_m - target_m >= OVERLOOK_M && clears_ground(line(), 1.0, |at| view.height_m(at))
+                viewer_m - target_m >= OVERLOOK_M
+                    && clears_ground(line(), 1.0 / ROUGH_SAMPLES_PER_EDGE, |at| view.height_m(at))
             })
         };
         if offsets.iter().any(teases) {

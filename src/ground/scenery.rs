@@ -10,7 +10,7 @@ pub(super) const OVERLOOK_M: f64 = 12.0;
 pub(super) fn bench_scores(ground: &Ground) -> Vec<f64> {
     let grid = ground.grid();
     let tiles: Vec<Tile> = grid.playable().collect();
-    let sight = Sight::new(ground, Vec::new());
+    let sight = Sight::rough(ground);
     let offsets: Vec<Tile> = Tile::default().around(1, SIGHT_HEXES).collect();
     let quiet = ranks(tiles.iter().map(|&tile| -roughness_m(ground, tile)).collect());
     let overlook = ranks(tiles.iter().map(|&tile| overlook_m(ground, &sight, tile, &offsets)).collect());

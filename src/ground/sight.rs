@@ -17,11 +17,11 @@ pub const SIGHT_HEXES: u32 = 6;
 /// What bare trees hide, against trees in leaf.
 const LEAF_OFF_SHARE: f64 = 1.0 / 3.0;
 
-/// Samples of the ground along one edge length of a line.
-const GROUND_SAMPLES_PER_EDGE: f64 = 3.0;
+/// Samples along one edge length of a sight line.
+const SAMPLES_PER_EDGE: f64 = 8.0;
 
-/// Samples of the trees along one edge length of a line.
-const TREE_SAMPLES_PER_EDGE: f64 = 8.0;
+/// The same where lines are only counted or ranked, and there are thousands.
+pub(super) const ROUGH_SAMPLES_PER_EDGE: f64 = 2.0;
 
 /// A strip cleared of trees along a sight line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,10 +43,10 @@ pub(crate) fn distance_to_segment(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {
 #[inline]
 pub(super) fn clears_ground(
     [(from, from_m), (to, to_m)]: [(DVec2, f64); 2],
-    edge: f64,
+    step: f64,
     height_m: impl Fn(DVec2) -> f64,
 ) -> bool {
-    let steps = (from.distance(to) / edge * GROUND_SAMPLES_PER_EDGE) as u32 + 1;
+    let steps = (from.distance(to) / step) as u32 + 1;
     (1..steps).all(|step| {
         let along = f64::from(step) / f64::from(steps);
         height_m(from.lerp(to, along)) <= from_m + (to_m - from_m) * along
@@ -59,6 +59,8 @@ pub struct Sight<'a> {
     ground: &'a Ground,
     vistas: Vec<Vista>,
     density: f64,
+    /// Whether it trades a little truth for speed.
+    rough: bool,
 }
 
 impl<'a> Sight<'a> {
@@ -66,12 +68,25 @@ impl<'a> Sight<'a> {
     pub fn new(ground: &'a Ground, vistas: Vec<Vista>) -> Self {
         let woodland = &ground.settings().woodland;
         let density = woodland.density * if woodland.leaf_off { LEAF_OFF_SHARE } else { 1.0 };
-        Self { ground, vistas, density }
+        Self { ground, vistas, density, rough: false }
     }
 
     /// Sight with no trees at all.
     pub fn open(ground: &'a Ground) -> Self {
-        Self { ground, vistas: Vec::new(), density: 0.0 }
+        Self { density: 0.0, ..Self::new(ground, Vec::new()) }
+    }
+
+    /// Sight through the woodland with few samples and bilinear heights.
+    pub(super) fn rough(ground: &'a Ground) -> Self {
+        Self { rough: true, ..Self::new(ground, Vec::new()) }
+    }
+
+    fn step_m(&self) -> f64 {
+        self.ground.edge_m() / if self.rough { ROUGH_SAMPLES_PER_EDGE } else { SAMPLES_PER_EDGE }
+    }
+
+    fn ground_m(&self, at: DVec2) -> f64 {
+        if self.rough { self.ground.rough_height_m(at) } else { self.ground.height_m(at) }
     }
 
     /// Whether someone standing at `from` sees the top of something `tall_m` high at `to`.
@@ -97,10 +112,8 @@ impl<'a> Sight<'a> {
     }
 
     fn line_holds(&self, [(from, from_m), (to, to_m)]: [(DVec2, f64); 2], tall_m: f64) -> bool {
-        let ground = self.ground;
         let line = [(from, from_m + EYE_M), (to, to_m + tall_m)];
-        self.within_budget(line, tall_m)
-            && clears_ground(line, ground.edge_m(), |at| ground.rough_height_m(at))
+        self.within_budget(line, tall_m) && clears_ground(line, self.step_m(), |at| self.ground_m(at))
     }
 
     /// Each metre costs 1, plus the density where it is wooded. A clearing surrounds each end, and the
@@ -115,14 +128,13 @@ impl<'a> Sight<'a> {
         if spare_m < 0.0 || spare_m >= self.density * between_m {
             return spare_m >= 0.0;
         }
-        let steps = (between_m / edge_m * TREE_SAMPLES_PER_EDGE) as u32 + 1;
+        let steps = (between_m / self.step_m()) as u32 + 1;
         let step_m = between_m / f64::from(steps);
         let corridor = ground.corridor_m() / edge_m;
         (0..steps).all(|step| {
             let along = (edge_m + (f64::from(step) + 0.5) * step_m) / length_m;
             let at = from.lerp(to, along);
-            let over_trees =
-                || from_m + (to_m - from_m) * along > ground.rough_height_m(at) + woodland.canopy_m;
+            let over_trees = || from_m + (to_m - from_m) * along > self.ground_m(at) + woodland.canopy_m;
             let open = ground.creeks().is_within(at / edge_m, corridor)
                 || self.vistas.iter().any(|vista| distance_to_segment(at, vista.line) <= vista.half_width_m)
                 || (tall_m > woodland.canopy_m && over_trees());

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use quell::Result;
 use quell::flags::{Common, Sources};
-use quell::io::Output;
 use quell::io::board::{FILE_NAMES, RegionFrame, SavedBoard, summary};
+use quell::io::{Output, Project};
 use quell::pipeline::board::Board;
 use serde_json::json;
 
@@ -29,12 +29,17 @@ pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let project = args.common.project(&args.sources)?;
     let output = Output::new(&args.out).sparing(args.sources.files());
+    build(&project, &args.common, output, &args.report)
+}
+
+/// Erodes a project, lays out its board and saves it.
+pub fn build(project: &Project, common: &Common, output: Output, report: &Report) -> Result<()> {
     output.check(&FILE_NAMES)?;
     let request = &project.request;
     Board::check_request(request)?;
-    let region = report::erode(&mut args.common.eroder(), request)?.region;
+    let region = report::erode(&mut common.eroder(), request)?.region;
     let board = Board::from_region(&region, request.seed, &request.settings)?;
-    save(&SavedBoard { board, region: RegionFrame::of(&project) }, output, &args.report)
+    save(&SavedBoard { board, region: RegionFrame::of(project) }, output, report)
 }
 
 /// Writes a board's files, and reports its figures.

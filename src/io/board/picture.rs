@@ -6,7 +6,7 @@ use crate::fixed;
 use crate::ground::{Ground, Span};
 use crate::hex::Tile;
 use crate::io::canvas::{Canvas, Colour, Relief, Shape, Sheet, Symbol, Text};
-use crate::layers::{creek_lines, creek_width_m, trail_lines};
+use crate::layers::{CreekLine, creek_lines, creek_width_m, trail_lines};
 use crate::layout::{Kind, Node, Stats};
 use crate::pipeline::board::Board;
 
@@ -15,6 +15,9 @@ const MARGIN_HEXES: f64 = 1.5;
 
 /// Pixels along a hex's edge at which lines and marks have their full size.
 const FULL_EDGE_PX: f64 = 22.0;
+
+/// A creek reaches its width over this many points from its head.
+const HEAD_POINTS: f32 = 8.0;
 
 const TRAIL_PX: f32 = 3.0;
 const TEASE: Colour = Colour::hex(0x7a2ea8);
@@ -82,7 +85,11 @@ pub fn keys<'a>(mut sheet: Sheet, boards: impl IntoIterator<Item = &'a Board> + 
 
 fn relief(ground: &Ground) -> Relief {
     let Span { low_m, high_m } = ground.span();
-    Relief { origin: ground.bounds()[0], ..Relief::new(ground.cell_m(), low_m as f32, high_m as f32) }
+    Relief {
+        origin: ground.bounds()[0],
+        shading: 0.6,
+        ..Relief::new(ground.cell_m(), low_m as f32, high_m as f32)
+    }
 }
 
 /// The map alone, with its longer side `long_px` long. Small ones leave out the hexes and the ids.
@@ -117,11 +124,12 @@ pub fn map(board: &Board, long_px: usize) -> Canvas {
 fn draw_creeks(map: &mut Canvas, ground: &Ground, scale: f32) {
     // Drawn to one scale whatever the size of a hex: that of the default board, and a little wider.
     let width_px = |area_ha: f64| scale * (0.8 * creek_width_m(area_ha, 33.0) as f32 - 0.3).clamp(1.2, 11.0);
-    let lines = creek_lines(ground);
-    let widths = lines
-        .iter()
-        .map(|line| line.points.iter().zip(&line.areas_ha).map(|(&at, &area)| (at, width_px(area))));
-    map.tapered(widths, Colour::WATER);
+    let course = |line: &CreekLine| -> Vec<(DVec2, f32)> {
+        let rising = |place: usize| ((place + 2) as f32 / HEAD_POINTS).min(1.0);
+        let points = line.points.iter().zip(&line.areas_ha).enumerate();
+        points.map(|(place, (&at, &area_ha))| (at, width_px(area_ha) * rising(place))).collect()
+    };
+    map.tapered(creek_lines(ground).iter().map(course), Colour::WATER);
 }
 
 /// Pales everything outside the playable tiles, and outlines them.
@@ -180,6 +188,6 @@ fn draw_node(map: &mut Canvas, ground: &Ground, node: &Node, shared: bool, scale
         }
     }
     if scale > 0.7 && !shared {
-        map.text(at + DVec2::new(14.0, -11.0) * px, &node.id.to_string(), Text::label(14.0));
+        map.text(at + DVec2::new(20.0, -18.0) * px, &node.id.to_string(), Text::label(14.0));
     }
 }

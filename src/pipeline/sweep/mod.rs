@@ -123,9 +123,7 @@ impl Sweep {
                     |seed| Request { seed, settings: settings.clone(), inputs: self.request.inputs.clone() };
                 let requests: Vec<Request> =
                     (first..self.seeds.end.min(first + batch)).map(request).collect();
-                let regions = requests
-                    .par_iter()
-                    .zip(requests.iter().map(|request| eroder.erode(request)).collect::<Vec<_>>());
+                let regions = requests.par_iter().zip(eroder.erode_many(&requests));
                 let boards = regions.map(|(request, eroded)| self.on_region(request, eroded, &tally));
                 swept = self.merge(swept, self.gather(boards)?);
                 swept.regions += requests.len() as u64;

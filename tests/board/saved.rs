@@ -1,0 +1,106 @@
+//! `board.json`.
+
+use glam::DVec2;
+use quell::io::board::{RegionFrame, SavedBoard};
+use quell::io::{Place, Project};
+use quell::layout::{Kind, Regeneration};
+use serde_json::{Value, json};
+
+use crate::checker::Checker;
+use crate::common::{assert_refused, board};
+
+fn saved() -> SavedBoard {
+    SavedBoard { board: board(0, &[]), region: RegionFrame::of(&Project::default()) }
+}
+
+fn text(saved: &SavedBoard) -> String {
+    String::from_utf8(saved.to_json().unwrap()).unwrap()
+}
+
+#[test]
+fn a_board_reads_back_exactly() {
+    for board in crate::rules::chain(saved().board, 4) {
+        let saved = SavedBoard { board, region: RegionFrame::of(&Project::default()) };
+        assert_eq!(SavedBoard::parse(&text(&saved)).unwrap(), saved);
+    }
+}
+
+#[test]
+fn the_fields_that_scripts_read_have_their_shapes() {
+    let saved = saved();
+    let file: Value = serde_json::from_str(&text(&saved)).unwrap();
+    assert_eq!(
+        [&file["format"], &file["edge_m"], &file["count"]],
+        [&json!("quell-board"), &json!(33.0), &json!(0)]
+    );
+    let (spawn, [a, b]) = (saved.board.layout.nodes[0].tile, saved.board.layout.trails[0].side.tiles());
+    assert_eq!(file["nodes"][0], json!({"id": 0, "kind": "spawn", "tile": [spawn.q, spawn.r], "key": false}));
+    assert_eq!(file["trails"][0], json!([[a.q, a.r], [b.q, b.r]]));
+    let tiles = file["tiles"].as_array().unwrap();
+    assert_eq!((tiles.len(), tiles.iter().filter(|tile| tile["playable"] == true).count()), (1024, 400));
+    assert!(file["creeks"].as_array().unwrap().iter().any(|creek| creek["downstream"].is_null()));
+    for number in
+        ["/tiles/0/height_m", "/creeks/0/area_ha", "/teases/0/viewer", "/teases/0/target", "/stats/trail_km"]
+    {
+        assert!(file.pointer(number).unwrap().is_number());
+    }
+}
+
+#[test]
+fn the_version_1_sample_still_reads_and_regenerates() {
+    let board = SavedBoard::parse(include_str!("board-v1.json")).unwrap().board;
+    let player = board.layout.nodes_of(Kind::Poi).next().unwrap().tile;
+    let after = board.regenerate(player, Regeneration::Fear, &[]).unwrap();
+    Checker::new(&after).check().unwrap();
+}
+
+#[test]
+fn a_damaged_board_is_refused() {
+    let sound: Value = serde_json::from_str(&text(&saved())).unwrap();
+    let creek = |field: &str| sound["creeks"][1][field].clone();
+    let edits = [
+        ("/version", json!(2), "newer Quell"),
+        ("/edge_m", json!(30), "edge_m"),
+        ("/settings/board/columns", json!(21), "this board needs"),
+        ("/settings/layout/nodes", json!(0), "layout.nodes"),
+        ("/tiles/7/height_m", json!(1), "tiles do not match"),
+        ("/ground/checksum", json!("0"), "checksum"),
+        ("/window/centre_m/0", json!(1e300), "outside its region"),
+        ("/region/cell_m", json!(0), "region.cell_m"),
+        ("/creeks/0/tile", json!([900, 0]), "off the board"),
+        ("/creeks/0/tile", creek("tile"), "twice"),
+        ("/creeks/1/downstream", json!([0, 30]), "not a creek tile next to it"),
+        ("/creeks/1/area_ha", json!(1e9), "loses flow"),
+        ("/nodes", json!([]), "needs a spawn"),
+        ("/nodes/1/id", json!(0), ""),
+        ("/nodes/1/tile", json!([-1, 0]), "not playable"),
+        ("/nodes/1/tile", json!([4_000_000_000u32, 0]), "not a sound board"),
+        ("/trails", json!([]), "no trail leads from spawn"),
+        ("/trails/0", json!([[0, 0], [5, 5]]), "not neighbours"),
+        ("/trails/0", sound["trails"][1].clone(), "twice"),
+        ("/trails/0", json!([creek("tile"), creek("downstream")]), "the trail between"),
+        ("/trail_passes/0/1", json!(4_000_000_000u32), "trail_passes"),
+        ("/stats/trail_km", json!(1), "stats"),
+        ("/teases/0/viewer", json!(77), "missing"),
+        ("/teases/0/target", json!(0), "is not one"),
+    ];
+    for (pointer, value, words) in edits {
+        let mut file = sound.clone();
+        *file.pointer_mut(pointer).unwrap() = value;
+        assert_refused(SavedBoard::parse(&file.to_string()), words);
+    }
+    let mut ring = sound.clone();
+    ring["creeks"][0]["downstream"] = creek("tile");
+    ring["creeks"][0]["area_ha"] = creek("area_ha");
+    assert_refused(SavedBoard::parse(&ring.to_string()), "ring");
+}
+
+#[test]
+fn a_board_keeps_its_place_on_earth() {
+    let mut saved = saved();
+    saved.region.place = Place { corner: [600_000.0, 250_000.0], step: [33.0; 2], crs: None };
+    let [first, last] = saved.board.ground.bounds();
+    let [east_m, south_m] = saved.board.ground.window().centre_m;
+    let expected = DVec2::new(600_016.5 + east_m, 249_983.5 - south_m);
+    assert!(DVec2::from(saved.locate(first.midpoint(last))).distance(expected) < 1e-6);
+}
