@@ -51,10 +51,21 @@ impl Common {
 
     /// As [`Self::settings`], but from saved settings in place of the defaults.
     pub fn settings_over(&self, saved: Settings) -> Result<Settings> {
-        let mut settings = self.preset.as_deref().map_or(Ok(saved), Settings::preset)?;
+        self.adjust(self.preset_or(saved)?, &self.config_text()?)
+    }
+
+    fn preset_or(&self, saved: Settings) -> Result<Settings> {
+        self.preset.as_deref().map_or(Ok(saved), Settings::preset)
+    }
+
+    fn config_text(&self) -> Result<String> {
+        self.config.as_deref().map_or(Ok(String::new()), |path| io::read_text(path, io::MAX_TYPED_BYTES))
+    }
+
+    /// Applies the knobs that the user has typed.
+    fn adjust(&self, mut settings: Settings, config_text: &str) -> Result<Settings> {
         if let Some(path) = &self.config {
-            let text = io::read_text(path, io::MAX_TYPED_BYTES)?;
-            io::in_file(path, || settings.apply_toml(&text))?;
+            io::in_file(path, || settings.apply_toml(config_text))?;
         }
         if let Some((width, height)) = self.size {
             settings.set("region.width", width.into())?;
@@ -75,24 +86,28 @@ impl Common {
     /// many cells, and `--set region.cell_m` to cells of that side.
     pub fn project(&self, sources: &Sources) -> Result<Project> {
         let mut project = sources.project.as_deref().map_or(Ok(Project::default()), Project::open)?;
-        let saved = project.request.settings.clone();
+        let mut of_heights = project.request.settings.region.clone();
         project.request.seed = self.seed.unwrap_or(project.request.seed);
-        project.request.settings = self.settings_over(saved.clone())?;
-        let fit = self.fit(&project.request.settings)?;
+        project.request.settings = self.preset_or(project.request.settings)?;
+        let config_text = self.config_text()?;
+        let fit = self.fit(&self.adjust(project.request.settings.clone(), &config_text)?)?;
         if let Some(path) = &sources.input {
             let heightmap = Heightmap::read(path, &sources.reading.hints())?;
             project.set_ground(io::in_file(path, || heightmap.to_ground(fit))?);
+            of_heights = project.request.settings.region.clone();
         } else if sources.reading.hints() != Hints::default() {
             refuse!("--cell-m, --range and the like describe a heightmap, so they need --input FILE");
-        } else if project.request.inputs.heights.is_some() {
-            if fit != Fit::Stored {
-                refuse!(
-                    "this project's heights fix its size and cell: give its start.tif as --input to resample"
-                );
-            }
+        } else if project.request.inputs.heights.is_some() && fit != Fit::Stored {
+            refuse!(
+                "this project's heights fix its size and cell: give its start.tif as --input to resample"
+            );
+        }
+        // Typed knobs come last, so that they win over those that were scaled to the heightmap's cell.
+        project.request.settings = self.adjust(project.request.settings, &config_text)?;
+        if project.request.inputs.heights.is_some() {
             let region = &mut project.request.settings.region;
             (region.width, region.height, region.cell_m) =
-                (saved.region.width, saved.region.height, saved.region.cell_m);
+                (of_heights.width, of_heights.height, of_heights.cell_m);
         }
         if let Some(path) = &sources.uplift_map {
             project.inputs_mut().uplift = Some(read_factors(path, sources.uplift_range, UPLIFT_RANGE)?);

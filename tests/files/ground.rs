@@ -86,3 +86,17 @@ fn a_heightmap_is_a_map_of_factors_only_with_a_range() {
     let uplift = read(&desk.path("out/region/uplift.tif")).summary();
     assert_eq!((uplift.min_m, uplift.max_m), (0.5, 2.0));
 }
+
+#[test]
+fn knobs_that_are_areas_follow_a_far_different_cell_unless_typed() {
+    let desk = Desk::new();
+    desk.write_tiff("a.tif", &slope(), &Place::local(10.0, 24));
+    let areas = |flags: &str| {
+        desk.run(&format!("erode --input a.tif --set erosion.passes=0 {flags}"));
+        let erosion = Project::open(&desk.path("out/region")).unwrap().request.settings.erosion;
+        [erosion.channel_ha, erosion.creep_m2]
+    };
+    assert_eq!(areas("--cell-m 25"), [2.0, 44.0]);
+    assert_eq!(areas("--cell-m 660"), [200.0, 4400.0]);
+    assert_eq!(areas("--cell-m 660 --set erosion.creep_m2=44"), [200.0, 44.0]);
+}

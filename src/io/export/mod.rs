@@ -108,7 +108,9 @@ impl Options {
             (Some(_), _) if matches!(self.target, Target::Tiled | Target::Geojson) => {
                 refuse!("{name} has no grid of samples, so leave out --size")
             }
-            (Some(size), _) if !(2..=most).contains(&size) => refuse!("--size is {size}, but {name} takes 2 to {most}"),
+            (Some(size), _) if !(2..=most).contains(&size) => {
+                refuse!("--size is {size}, but {name} takes 2 to {most}")
+            }
             (_, None) if self.crop => refuse!("{name} need not be square, so leave out --crop"),
             _ => Ok(()),
         }
@@ -140,17 +142,37 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
             let request = &project.request;
             let fine = match options.detail {
                 0 => None,
-                levels => Some(detail::region(request.seed, &request.settings, &request.inputs, coarse, levels, erode)?),
+                levels => Some(detail::region(
+                    request.seed,
+                    &request.settings,
+                    &request.inputs,
+                    coarse,
+                    levels,
+                    erode,
+                )?),
             };
-            write(&region::RegionScene::new(project, fine.as_deref().unwrap_or(coarse)), options, erode, output)
+            write(
+                &region::RegionScene::new(project, fine.as_deref().unwrap_or(coarse)),
+                options,
+                erode,
+                output,
+            )
         }
         Subject::Board(saved) => {
             let layers = saved.board.layers();
-            let fine = (options.detail > 0).then(|| detail::board(saved.board.seed, &layers, options.detail, erode));
-            write(&board::BoardScene { saved, layers: &layers, fine: fine.transpose()? }, options, erode, output)
+            let fine =
+                (options.detail > 0).then(|| detail::board(saved.board.seed, &layers, options.detail, erode));
+            write(
+                &board::BoardScene { saved, layers: &layers, fine: fine.transpose()? },
+                options,
+                erode,
+                output,
+            )
         }
         Subject::Stage(_) if options.detail > 0 => {
-            refuse!("a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell")
+            refuse!(
+                "a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell"
+            )
         }
         Subject::Stage(stage) => write(&stage::StageScene(stage), options, erode, output),
     }
@@ -182,14 +204,20 @@ fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output
     let long = natural.size.0.max(natural.size.1);
     let (grid, fit) = match options.target.sides() {
         Some(sides) => {
-            // The finest detail looks better a little shrunk than stretched. Plain cells are all kept, or nearly.
-            let least = if options.detail > 0 { 7 * long / 10 } else { 19 * long / 20 };
+            // A region's finest detail looks better shrunk than stretched. Other cells are all kept, or nearly.
+            let least =
+                if options.detail > 0 && scene.board().is_none() { 7 * long / 10 } else { 19 * long / 20 };
             let enough = sides.iter().find(|&&side| side >= least).unwrap_or(&sides[sides.len() - 1]);
             let fit = if options.crop { "cropped" } else { "padded" };
             let square = natural.size.0 == natural.size.1;
-            (natural.square(options.size.unwrap_or(*enough), options.crop), if square { "whole" } else { fit })
+            (
+                natural.square(options.size.unwrap_or(*enough), options.crop),
+                if square { "whole" } else { fit },
+            )
         }
-        None if options.target == Target::Gltf => (natural.resized(options.size.unwrap_or(scene.mesh_side())), "whole"),
+        None if matches!(options.target, Target::Gltf | Target::Tiled | Target::Geojson) => {
+            (natural.resized(options.size.unwrap_or(scene.mesh_side())), "whole")
+        }
         None => (natural.resized(options.size.unwrap_or(long)), "whole"),
     };
     let samples = Samples::new(scene, grid)?;
@@ -204,9 +232,18 @@ fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output
     };
 
     let files: Vec<String> = output.names().map(String::from).collect();
-    let output = stale_files(output.folder(), &files).iter().fold(output, |output, name| output.dropping(name));
+    let output =
+        stale_files(output.folder(), &files).iter().fold(output, |output, name| output.dropping(name));
     let (subject, seed, settings) = scene.identity();
-    let import = Import { target: options.target.name(), subject, detail: options.detail, fit, sidecar, importer, files };
+    let import = Import {
+        target: options.target.name(),
+        subject,
+        detail: options.detail,
+        fit,
+        sidecar,
+        importer,
+        files,
+    };
     let json = Sidecar::FORMAT.to_json(seed, settings, &import);
     let files = output.bytes(&Sidecar::FORMAT.file_name(), json).commit()?;
     Ok(Exported { files, summary: import.summary(), import: serde_json::json!(import) })
@@ -220,7 +257,10 @@ fn stale_files(folder: &Path, fresh: &[String]) -> Vec<String> {
     }
     let listed = Sidecar::FORMAT.read::<Listing>(folder).map_or(Vec::new(), |saved| saved.body.files);
     // Masks only: they would not match the new heights, while another target's own files still stand alone.
-    let is_mask = |name: &str| name.split_once('.').is_some_and(|(stem, ending)| masks::NAMES.contains(&stem) && ["png", "tif"].contains(&ending));
+    let is_mask = |name: &str| {
+        name.split_once('.')
+            .is_some_and(|(stem, ending)| masks::NAMES.contains(&stem) && ["png", "tif"].contains(&ending))
+    };
     let masks_are_replaced = fresh.iter().any(|name| is_mask(name));
     listed.into_iter().filter(|name| masks_are_replaced && is_mask(name) && !fresh.contains(name)).collect()
 }

@@ -5,6 +5,7 @@ use crate::error::{Result, refuse};
 use crate::io::resample::{Frame, resample};
 use crate::io::{Place, Project};
 use crate::raster::MAX_SIDE;
+use crate::settings::knobs;
 use crate::{Raster, fixed, raster};
 
 /// The cells that a heightmap is eroded on.
@@ -84,8 +85,18 @@ impl Heightmap {
 
 impl Project {
     /// Starts from this ground: its size and cell replace the knobs'. Maps are stretched to fit it.
+    ///
+    /// `erosion.channel_ha` and `erosion.creep_m2` are areas that suit one size of cell: on far larger
+    /// cells they plane the ground flat, and on far smaller ones they melt it. So they are scaled with
+    /// the cell's area, once it is under half or over four times what it was.
     pub fn set_ground(&mut self, ground: StartingGround) {
-        let region = &mut self.request.settings.region;
+        let settings = &mut self.request.settings;
+        let areas = (ground.cell_m * ground.cell_m) / (settings.region.cell_m * settings.region.cell_m);
+        for knob in knobs().filter(|knob| ["erosion.channel_ha", "erosion.creep_m2"].contains(&knob.key)) {
+            let scaled = knob.get(settings) * (areas / areas.clamp(0.5, 4.0));
+            knob.set(settings, scaled.max(knob.min).min(knob.max)).expect("it is within the knob's range");
+        }
+        let region = &mut settings.region;
         (region.width, region.height) = (ground.heights.width() as u32, ground.heights.height() as u32);
         region.cell_m = ground.cell_m;
         self.place = ground.place;
