@@ -113,13 +113,15 @@ pub(super) fn too_high(passes_done: u32) -> Error {
 }
 
 fn roles(start: &Raster<i32>, outlets: &Raster<bool>) -> Raster<u8> {
-    let ragged = start.cells().contains(&NODATA);
+    if !start.cells().contains(&NODATA) {
+        return outlets.map(|&outlet| if outlet { OUTLET } else { UNROUTED });
+    }
     Raster::from_fn(start.width(), start.height(), |x, y| {
         let outside =
             |&(dx, dy): &(isize, isize)| start.get(x as isize + dx, y as isize + dy) == Some(&NODATA);
         if start[(x, y)] == NODATA {
             OUTSIDE
-        } else if outlets[(x, y)] || (ragged && STEPS.iter().any(outside)) {
+        } else if outlets[(x, y)] || STEPS.iter().any(outside) {
             OUTLET
         } else {
             UNROUTED

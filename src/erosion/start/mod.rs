@@ -9,7 +9,6 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use self::field::{Field, fractal};
-use self::sea::Sea;
 use super::Inputs;
 use crate::error::Result;
 use crate::{Raster, fixed, random, settings};
@@ -22,7 +21,7 @@ pub(super) struct Start<'a> {
     seed: u64,
     knobs: &'a settings::Region,
     inputs: &'a Inputs,
-    sea: Option<Sea>,
+    sea_floor: Option<Raster<i32>>,
     valleys: OnceCell<Field>,
     pub outlets: Cow<'a, Raster<bool>>,
 }
@@ -33,17 +32,13 @@ impl<'a> Start<'a> {
         settings.validate()?;
         let knobs = &settings.region;
         let (width, height) = inputs.checked_size(knobs)?;
-        let sea =
-            (knobs.sea > 0.0 && inputs.heights.is_none()).then(|| Sea::new(seed, knobs, (width, height)));
-        let edge = |x, y| x == 0 || y == 0 || x == width - 1 || y == height - 1;
-        let outlets = match (&inputs.outlets, &sea) {
-            (Some(given), _) => Cow::Borrowed(given),
-            (None, Some(sea)) => {
-                Cow::Owned(Raster::from_fn(width, height, |x, y| edge(x, y) || sea.floor[(x, y)] < 0))
-            }
-            (None, None) => Cow::Owned(Raster::from_fn(width, height, edge)),
-        };
-        Ok(Self { seed, knobs, inputs, sea, valleys: OnceCell::new(), outlets })
+        let sea_floor =
+            (knobs.sea > 0.0 && inputs.heights.is_none()).then(|| sea::floor(seed, knobs, (width, height)));
+        let outlets = inputs.outlets.as_ref().map(Cow::Borrowed).unwrap_or_else(|| {
+            let wet = sea_floor.as_ref().map(|floor| floor.map(|&height| height < 0));
+            Cow::Owned(with_edges(wet.unwrap_or_else(|| Raster::filled(width, height, false))))
+        });
+        Ok(Self { seed, knobs, inputs, sea_floor, valleys: OnceCell::new(), outlets })
     }
 
     /// Starting heights. Generated outlets lie at 0, or on the sea floor.
@@ -61,7 +56,7 @@ impl<'a> Start<'a> {
             ((ground_m + rough_m) * fixed::UNITS_PER_M as f32) as i32
         });
         for (at, _) in outlets.cells().iter().enumerate().filter(|(_, outlet)| **outlet) {
-            heights.cells_mut()[at] = self.sea.as_ref().map_or(0, |sea| sea.floor.cells()[at]);
+            heights.cells_mut()[at] = self.sea_floor.as_ref().map_or(0, |floor| floor.cells()[at]);
         }
         heights
     }
@@ -96,6 +91,17 @@ impl<'a> Start<'a> {
             rise_m * valleys.at(x, y) + knobs.rolling_m * rolling.max(0.0)
         })
     }
+}
+
+fn with_edges(mut outlets: Raster<bool>) -> Raster<bool> {
+    let (width, height) = outlets.size();
+    for (y, row) in outlets.cells_mut().chunks_mut(width).enumerate() {
+        (row[0], row[width - 1]) = (true, true);
+        if y == 0 || y == height - 1 {
+            row.fill(true);
+        }
+    }
+    outlets
 }
 
 /// A height, counted in scarps, on ground that climbs by benches. They slope just enough to drain.
