@@ -14,7 +14,7 @@ use crate::{Raster, Result, fixed};
 const VERGE: f64 = 0.4;
 
 /// A board's displayed ground, with detail. Trails and pads lie exactly where [`Layers::height_m`]
-/// has them, so no walk changes.
+/// has them, so no walk changes. A creek's channel runs on through the pad of a crossing.
 #[derive(Clone, Debug)]
 pub struct BoardDetail<'a> {
     layers: &'a Layers<'a>,
@@ -41,7 +41,7 @@ pub fn board<'a>(seed: u64, layers: &'a Layers, levels: u32, erode: &mut Erode) 
         layers,
         ravines: fine.heights.clone(),
         cell_m: fine.cell_m,
-        channels: Channels::new(ground, layers.creek_lines()),
+        channels: Channels::new(seed, ground, layers.creek_lines()),
         near_trails: Nearby::new(ground, trails.map(|piece| (piece, reach_m, piece))),
     })
 }
@@ -59,10 +59,8 @@ impl BoardDetail<'_> {
         let creek = self.channels.near(point);
         let rough_m = self.ravines_m(point);
         let graded_m = grading.over(creek.map_or(rough_m, |creek| creek.with_banks(rough_m)));
-        // A channel runs at full depth through most of a pad's grading, and shallows only at the pad.
-        let off_pad = ramp(1.0 - grading.weight, 0.3);
-        let cut_m =
-            creek.map_or(graded_m, |creek| graded_m + (creek.with_bed(graded_m) - graded_m) * off_pad);
+        // Banks steepen toward a pad, so that only the pad of a crossing is cut.
+        let cut_m = creek.map_or(graded_m, |creek| creek.with_bed(graded_m, 1.0 - 0.5 * grading.weight));
         let to_trail_m =
             least(self.near_trails.at(point).iter().map(|&piece| distance_to_segment(point, piece)));
         let off_tread_m = to_trail_m - 0.5 * TRAIL_WIDTH_M;

@@ -9,6 +9,7 @@ use glam::DVec2;
 use crate::ground::Ground;
 use crate::layers::nearby::Nearby;
 use crate::layers::{CreekLine, creek_width_m, ramp};
+use crate::random;
 
 /// The least and greatest depth of a bed below its banks, a little inside 2 to 5 m.
 const DEPTH_M: (f64, f64) = (2.2, 4.8);
@@ -16,11 +17,12 @@ const DEPTH_M: (f64, f64) = (2.2, 4.8);
 /// The depth of the water.
 const WATER_M: f64 = 0.4;
 
-/// The width of a bank, from the water to its top, in edge lengths.
-const BANK: f64 = 0.2;
+/// The greatest width of a bank, from the water to its top, in edge lengths. It wanders down to a
+/// third of this, or the creek would look dug.
+const BANK: f64 = 0.36;
 
 /// The width over which the ground beyond is graded to the top of the bank, in edge lengths.
-const APRON: f64 = 0.7;
+const APRON: f64 = 0.55;
 
 /// A point on a creek's line.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +36,7 @@ struct Station {
 /// Every channel of a board.
 #[derive(Clone, Debug)]
 pub struct Channels {
+    bank_key: u32,
     edge_m: f64,
     pieces: Nearby<[Station; 2]>,
 }
@@ -45,12 +48,13 @@ pub struct Section {
     pub outside_m: f64,
     bed_m: f64,
     bank_m: f64,
-    edge_m: f64,
+    bank_width_m: f64,
+    apron_width_m: f64,
 }
 
 impl Channels {
     /// `lines` has each creek before its tributaries.
-    pub fn new(ground: &Ground, lines: &[CreekLine]) -> Self {
+    pub fn new(seed: u64, ground: &Ground, lines: &[CreekLine]) -> Self {
         let edge_m = ground.edge_m();
         let mut creeks: Vec<Vec<Station>> = Vec::new();
         for line in lines {
@@ -61,7 +65,7 @@ impl Channels {
             let reach_m = from.half_width_m.max(to.half_width_m) + (BANK + APRON) * edge_m;
             ([from.point, to.point], reach_m, [from, to])
         });
-        Self { edge_m, pieces: Nearby::new(ground, pieces) }
+        Self { bank_key: random::key(seed, "creek banks"), edge_m, pieces: Nearby::new(ground, pieces) }
     }
 
     /// The channel at a point that it or its apron reaches. Pieces are blended, the nearest by far the
@@ -77,35 +81,43 @@ impl Channels {
             let distance_m = point.distance(from.point + along * share);
             let outside_m = distance_m - mix(from.half_width_m, to.half_width_m);
             let nearness = (reach_m - outside_m).max(0.0) / (distance_m * distance_m + 1.0);
+            let weight = nearness * nearness * nearness;
             least_m = least_m.min(outside_m);
-            weights += nearness * nearness;
-            levels_m +=
-                nearness * nearness * DVec2::new(mix(from.bed_m, to.bed_m), mix(from.bank_m, to.bank_m));
+            weights += weight;
+            levels_m += weight * DVec2::new(mix(from.bed_m, to.bed_m), mix(from.bank_m, to.bank_m));
         }
-        let [bed_m, bank_m] = (levels_m / weights).to_array();
-        (weights > 0.0).then_some(Section { outside_m: least_m, bed_m, bank_m, edge_m: self.edge_m })
+        (weights > 0.0).then(|| {
+            let [bed_m, bank_m] = (levels_m / weights).to_array();
+            let noise = |across: f64| {
+                let at = point / (across * self.edge_m);
+                random::noise(self.bank_key, at.x, at.y)
+            };
+            let wander = ramp(1.0 + noise(1.1) + 0.5 * noise(0.3), 2.0);
+            let bank_width_m = BANK * self.edge_m * (1.0 + 2.0 * wander) / 3.0;
+            Section { outside_m: least_m, bed_m, bank_m, bank_width_m, apron_width_m: APRON * self.edge_m }
+        })
     }
 }
 
 impl Section {
     /// A height, graded toward the top of the bank.
     pub fn with_banks(self, height_m: f64) -> f64 {
-        let beyond = ramp(self.outside_m - BANK * self.edge_m, APRON * self.edge_m);
+        let beyond = ramp(self.outside_m - self.bank_width_m, self.apron_width_m);
         self.bank_m + (height_m - self.bank_m) * beyond
     }
 
-    /// A height, with the channel cut into it.
-    pub fn with_bed(self, height_m: f64) -> f64 {
-        self.bed_m + (height_m - self.bed_m) * ramp(self.outside_m, BANK * self.edge_m)
+    /// A height, with the channel cut into it. The banks take `share` of their width.
+    pub fn with_bed(self, height_m: f64, share: f64) -> f64 {
+        self.bed_m + (height_m - self.bed_m) * ramp(self.outside_m, share * self.bank_width_m)
     }
 
     /// The water's surface, between the banks.
     pub fn water_m(self) -> Option<f64> {
-        (self.outside_m < BANK * self.edge_m).then_some(self.bed_m + WATER_M)
+        (self.outside_m < self.bank_width_m).then_some(self.bed_m + WATER_M)
     }
 }
 
-/// A creek's stations, with a bed that never rises, and never falls below that of the creek it joins.
+/// A creek's stations, with a bed that never rises, and ends level with that of the creek it joins.
 fn stations(ground: &Ground, line: &CreekLine, joined_bed_m: Option<f64>) -> Vec<Station> {
     let (least_m, most_m) = DEPTH_M;
     let heights_m: Vec<f64> = line.points.iter().map(|&point| ground.height_m(point)).collect();
@@ -121,7 +133,9 @@ fn stations(ground: &Ground, line: &CreekLine, joined_bed_m: Option<f64>) -> Vec
         let (height_m, area_ha) = (heights_m[at], line.areas_ha[at]);
         let depth_m = (least_m + 0.1 * area_ha.sqrt()).min(most_m);
         bed_m = bed_m.min((height_m - depth_m).max(floors_m[at])).min(height_m - least_m);
-        bed_m = bed_m.max(joined_bed_m.unwrap_or(bed_m));
+        if let Some(joined_m) = joined_bed_m {
+            bed_m = if at + 2 >= heights_m.len() { joined_m } else { bed_m.max(joined_m) };
+        }
         Station {
             point: line.points[at],
             half_width_m: 0.5 * creek_width_m(area_ha, ground.edge_m()),

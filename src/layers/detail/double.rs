@@ -6,18 +6,21 @@
 
 use crate::erosion::Region;
 use crate::erosion::flow::{OUTLET, OUTSIDE, STEPS};
-use crate::fixed::{LIMIT, NODATA};
+use crate::fixed::{LIMIT, NODATA, UNITS_PER_M};
 use crate::{Raster, random};
 
 /// The farthest that the warp moves the ground, in coarse cells.
-const WARP: f64 = 0.45;
+const WARP: f64 = 0.33;
 
-/// Roughness at full strength, as a share of the relief among the nearest four coarse cells. It only
+/// Mean roughness at full strength, as a share of the relief among the nearest four coarse cells. It only
 /// adds ground, about as much as the ravines then take away.
-const ROUGHNESS: f64 = 0.3;
+const ROUGHNESS: f64 = 0.15;
 
 /// A coarse cell that this many drain through is a river.
 const RIVER_CELLS: u32 = 8;
+
+/// No new ground rises above this, which leaves room for pits to flood.
+const CEILING: i32 = LIMIT - 16 * UNITS_PER_M;
 
 type Cell = (usize, usize);
 
@@ -31,7 +34,7 @@ pub fn double(seed: u64, coarse: &Region, strength: f64) -> (Raster<i32>, Raster
     });
     let doubling = Doubling { coarse, warp, sea: coarse.sea() };
     let mut heights = Raster::from_fn(2 * width, 2 * height, |x, y| {
-        let rough = 0.5 + 0.5 * random::signed_unit(random::hash_cell(rough_key, x as i32, y as i32));
+        let rough = 1.0 + 0.5 * random::signed_unit(random::hash_cell(rough_key, x as i32, y as i32));
         doubling.ground((x, y), strength * ROUGHNESS * rough)
     });
     let mut outlets = Raster::from_fn(2 * width, 2 * height, |x, y| {
@@ -72,7 +75,7 @@ impl Doubling<'_> {
         let (low, high) = (a.min(b).min(c).min(d), a.max(b).max(c).max(d));
         // A cubic may lift a crest, which keeps it sharp, but may not dig a moat under a cliff.
         let smooth = heights.cubic(u, v, |height| known(height).into()) + raised * f64::from(high - low);
-        (smooth as i32).clamp(low, LIMIT)
+        (smooth as i32).min(CEILING).max(low)
     }
 
     /// Whether a fine cell touches the border or nodata. A rim of outlets stays one cell wide.

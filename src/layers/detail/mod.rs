@@ -93,7 +93,7 @@ fn recipe(coarse: &settings::Erosion, cell_m: f64, strength: f64) -> settings::E
         erodibility: 0.055 * strength,
         area_exponent: 0.5,
         channel_ha: 11.5 * cell_m2 / 1e4,
-        creep_m2: 0.04 * cell_m2,
+        creep_m2: 0.06 * cell_m2,
         infill: 0.1,
         // A ravine in a face that stands at the limit needs steeper sides than the face.
         max_slope: 1.6 * coarse.max_slope,
