@@ -1,0 +1,109 @@
+//! Draws the pictures of `docs/presets.md`: `cargo run --release --example gallery -- DIR [SEED]`.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use glam::DVec2;
+use quell::erosion::{Model, Region};
+use quell::io::Output;
+use quell::io::canvas::{Canvas, Colour, Relief, Text};
+use quell::layers::detail;
+use quell::pipeline::board::Board;
+use quell::pipeline::{Backend, Eroder, Request};
+use quell::settings::PRESETS;
+use quell::{Raster, Result, Settings, fixed};
+
+const PANEL_PX: usize = 520;
+const GAP_PX: usize = 8;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args().skip(1);
+    let folder = arguments.next().ok_or("give a folder for the pictures")?;
+    let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
+    let (presets, detail) = (presets(seed)?.png(), before_and_after(seed)?.png());
+    Output::new(folder).bytes("presets.png", presets).bytes("detail.png", detail).commit()?;
+    Ok(())
+}
+
+/// Every preset, and then the default one at a large size.
+fn presets(seed: u64) -> Result<Canvas> {
+    let mut large = Settings::default();
+    (large.region.width, large.region.height) = (768, 768);
+    let presets = PRESETS.iter().map(|preset| Ok((preset.name, Settings::preset(preset.name)?)));
+    let panels = presets.chain([Ok(("kansas at 768 × 768", large))]).map(|preset: Result<_>| {
+        let (name, settings) = preset?;
+        let request = Request::new(seed, settings);
+        let levels = (2 * PANEL_PX / request.settings.region.width as usize).ilog2();
+        Ok(region_panel(name, &*detailed(&request, levels)?, 1.0))
+    });
+    Ok(sheet(&panels.collect::<Result<Vec<_>>>()?))
+}
+
+/// Two regions and a board, without detail above and with it below.
+fn before_and_after(seed: u64) -> Result<Canvas> {
+    let kansas = Request::new(seed, Settings::default());
+    let alpine = Request::new(seed, Settings::preset("alpine")?);
+    let board = Board::from_region(&*detailed(&kansas, 0)?, seed, &kansas.settings)?;
+    let layers = board.layers();
+    let fine = detail::board(seed, &layers, 3, &mut erode)?;
+    Ok(sheet(&[
+        region_panel("kansas", &*detailed(&kansas, 0)?, 0.25),
+        region_panel("alpine", &*detailed(&alpine, 0)?, 0.18),
+        board_panel("a board", &board, |point| layers.height_m(point)),
+        region_panel("detail 4", &*detailed(&kansas, 4)?, 0.25),
+        region_panel("detail 3", &*detailed(&alpine, 3)?, 0.18),
+        board_panel("detail 3", &board, |point| fine.height_m(point)),
+    ]))
+}
+
+fn erode(model: &Model) -> Result<Arc<Region>> {
+    Ok(Eroder::new(Backend::Cpu).erode_model(model)?.region)
+}
+
+fn detailed(request: &Request, levels: u32) -> Result<Arc<Region>> {
+    let region = erode(&request.model()?)?;
+    detail::region(request.seed, &request.settings, &request.inputs, &region, levels, &mut erode)
+}
+
+/// A square from the middle of a region, `share` as wide as it.
+fn region_panel(title: &str, region: &Region, share: f64) -> Canvas {
+    let size_m = DVec2::new(region.heights.width() as f64, region.heights.height() as f64) * region.cell_m;
+    let (middle, half_m) = (0.5 * (size_m - region.cell_m), 0.5 * share * size_m.min_element());
+    let top_m = fixed::to_metres(region.heights.cells().iter().copied().fold(0, i32::max));
+    let water_level = region.sea().cells().contains(&true).then_some(0.0);
+    let look = Relief { contour: 0.0, water_level, ..Relief::new(region.cell_m, 0.0, top_m as f32) };
+    let mut panel = Canvas::showing(middle - half_m, middle + half_m, PANEL_PX);
+    panel.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &look);
+    titled(panel, middle - half_m, title)
+}
+
+/// The middle of a board, with its creeks and trails.
+fn board_panel(title: &str, board: &Board, height_m: impl Fn(DVec2) -> f64 + Sync) -> Canvas {
+    let ([first, last], span, layers) = (board.ground.bounds(), board.ground.span(), board.layers());
+    let side_m = 30.0 * board.ground.edge_m();
+    let (origin, cell_m) = (0.5 * (first + last - side_m), side_m / PANEL_PX as f64);
+    let sample = |x, y| height_m(origin + DVec2::new(x as f64, y as f64) * cell_m) as f32;
+    let tints = Relief::new(cell_m, span.low_m as f32, span.high_m as f32);
+    let mut panel = Canvas::showing(origin, origin + side_m, PANEL_PX);
+    let heights = Raster::from_fn(PANEL_PX + 1, PANEL_PX + 1, sample);
+    panel.relief(&heights, |&height| height, &Relief { origin, contour: 0.0, ..tints });
+    panel.wash(|point| Colour::WATER.alpha(layers.creek(point) as f32));
+    panel.wash(|point| Colour::TRAIL.alpha(0.6 * layers.trail(point) as f32));
+    titled(panel, origin, title)
+}
+
+fn titled(mut panel: Canvas, corner: DVec2, title: &str) -> Canvas {
+    let at = corner + DVec2::new(12.0, 20.0) / panel.px_per_unit();
+    panel.text(at, title, Text { bold: true, halo: true, ..Text::new(22.0) });
+    panel
+}
+
+/// Panels in rows of three.
+fn sheet(panels: &[Canvas]) -> Canvas {
+    let pitch_px = PANEL_PX + GAP_PX;
+    let mut sheet = Canvas::new(3 * pitch_px - GAP_PX, panels.len().div_ceil(3) * pitch_px - GAP_PX);
+    for (place, panel) in panels.iter().enumerate() {
+        sheet.paste(panel, place % 3 * pitch_px, place / 3 * pitch_px);
+    }
+    sheet
+}
