@@ -225,7 +225,7 @@ fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output
         Target::Unreal => engines::unreal(scene, &samples, erode, output)?,
         Target::Unity => engines::unity(scene, &samples, erode, output)?,
         Target::Godot => engines::godot(scene, &samples, erode, output)?,
-        Target::Gltf => gltf::package(scene, &samples, output),
+        Target::Gltf => gltf::package(scene, &samples, output)?,
         Target::Tiled => tiled::package(scene, &samples, output),
         Target::Geojson => geojson::package(scene, &samples, output),
         Target::Geotiff => geotiff::package(scene, &samples, erode, output)?,

@@ -10,19 +10,24 @@ use serde_json::{Value, json};
 pub(super) use self::mesh::Mesh;
 use super::Package;
 use super::scene::{Grid, Samples, Scene};
+use crate::error::{Result, refuse};
 use crate::io::Output;
 use crate::io::canvas::{Colour, Tint};
 
 /// The most vertices along a side. The file is then about 900 MB.
 pub(super) const MAX_SIDE: usize = 4097;
 
-pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Package<'a> {
+pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Result<Package<'a>> {
+    let ground = Mesh::ground(samples, &scene.colours(samples));
+    if ground.triangles.is_empty() {
+        refuse!("no three neighbouring samples have data, so there is no mesh: give a larger --size");
+    }
     let mut model = Model::default();
-    model.add("ground", Mesh::ground(samples, &scene.colours(samples)), Material::Ground);
+    model.add("ground", ground, Material::Ground);
     scene.furnish(samples, &mut model);
     let name = scene.identity().0;
     let output = output.file(&format!("{name}.glb"), move |file| model.write(file, name));
-    Package { output, sidecar: samples.sidecar(None), importer: json!({}) }
+    Ok(Package { output, sidecar: samples.sidecar(None), importer: json!({}) })
 }
 
 /// Grass by height, rock where it is steep, snow on high mountains, and sand by any shore.
@@ -32,7 +37,8 @@ pub(super) fn ground_colour(samples: &Samples, (x, y): (usize, usize), shore_m: 
     const ROCK: Colour = Colour::hex(0x7d7266);
     const SAND: Colour = Colour::hex(0xcdbd8f);
     let low_m = shore_m.unwrap_or(samples.summary.min_m as f32);
-    let (rise_m, span_m) = (samples.heights[(x, y)] - low_m, (samples.summary.max_m as f32 - low_m).max(1e-3));
+    let (rise_m, span_m) =
+        (samples.heights[(x, y)] - low_m, (samples.summary.max_m as f32 - low_m).max(1e-3));
     let grown = if span_m > 1200.0 { MOUNTAIN } else { PLAIN }.at(rise_m / span_m);
     let colour = grown.mix(ROCK, (2.5 * (samples.gradient(x, y).length() - 0.55)).clamp(0.0, 0.85));
     if shore_m.is_some() { SAND.mix(colour, (100.0 * rise_m / span_m).clamp(0.0, 1.0)) } else { colour }
@@ -89,7 +95,11 @@ impl Model {
 
     /// Adds a level sheet of water over a whole grid.
     pub fn add_water(&mut self, grid: &Grid, level_m: f64) {
-        self.add("water", Mesh::sheet(grid.first, grid.point(grid.size.0 - 1, grid.size.1 - 1), level_m), Material::Water);
+        self.add(
+            "water",
+            Mesh::sheet(grid.first, grid.point(grid.size.0 - 1, grid.size.1 - 1), level_m),
+            Material::Water,
+        );
     }
 
     /// Adds a node for each copy of a mesh: its extras with a `name`, its point with its height, and its scale.
@@ -111,9 +121,9 @@ impl Model {
 
     fn write(&self, file: &mut impl Write, name: &str) -> io::Result<()> {
         let mut buffer = Buffer::default();
-        let meshes = self.meshes.iter().enumerate().map(|(index, (name, mesh, _))| {
-            json!({ "name": name, "primitives": [buffer.add_mesh(mesh, index)] })
-        });
+        let meshes = self.meshes.iter().enumerate().map(
+            |(index, (name, mesh, _))| json!({ "name": name, "primitives": [buffer.add_mesh(mesh, index)] }),
+        );
         let meshes: Value = meshes.collect();
         let mut document = json!({
             "asset": { "version": "2.0", "generator": "Quell" },
@@ -170,11 +180,13 @@ impl<'a> Buffer<'a> {
             attributes["NORMAL"] = self.add(bytemuck::cast_slice(&mesh.normals), vectors);
         }
         if !mesh.colours.is_empty() {
-            let accessor = json!({ "type": "VEC4", "componentType": U16, "normalized": true, "count": count });
+            let accessor =
+                json!({ "type": "VEC4", "componentType": U16, "normalized": true, "count": count });
             attributes["COLOR_0"] = self.add(mesh.colours.as_flattened(), accessor);
         }
         let indices = mesh.triangles.as_flattened();
-        let indices = self.add(indices, json!({ "type": "SCALAR", "componentType": U32, "count": indices.len() }));
+        let indices =
+            self.add(indices, json!({ "type": "SCALAR", "componentType": U32, "count": indices.len() }));
         json!({ "attributes": attributes, "indices": indices, "material": material })
     }
 
@@ -184,7 +196,9 @@ impl<'a> Buffer<'a> {
         const INDICES: u32 = 34963;
         let target = if accessor["type"] == "SCALAR" { INDICES } else { VERTICES };
         let index = Value::from(self.views.len());
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes, "byteLength": 4 * words.len(), "target": target }));
+        self.views.push(
+            json!({ "buffer": 0, "byteOffset": self.bytes, "byteLength": 4 * words.len(), "target": target }),
+        );
         accessor["bufferView"] = index.clone();
         self.accessors.push(accessor);
         self.parts.push(words);
