@@ -238,7 +238,7 @@ fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
 }
 
 /// Reads `WxH`, or one number for a square.
-fn parse_size(text: &str) -> Result<(u32, u32), String> {
+pub fn parse_size(text: &str) -> Result<(u32, u32), String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let size = width.trim().parse().ok().zip(height.trim().parse().ok());
     size.ok_or_else(|| "give the width and height in cells, such as 512x512".into())

@@ -1,0 +1,85 @@
+// What every drawing shader knows. `render/globals.rs` fills it, and a test compares the two layouts.
+// World space is metres: x east, y up (times the exaggeration), z south.
+
+struct Globals {
+    view_projection: mat4x4f,
+    shadow_projection: mat4x4f,
+    eye: vec3f,
+    // Metres that a pixel spans, one metre from the eye.
+    pixel: f32,
+    sun: vec3f,
+    exaggeration: f32,
+    // With `forward`, these reach the right and top edges of the picture.
+    right: vec3f,
+    lod_range: f32,
+    up: vec3f,
+    lod_lift_m: f32,
+    forward: vec3f,
+    haze_per_m: f32,
+    // The centre of the north-west cell, and the cells on each side.
+    origin: vec2f,
+    size: vec2f,
+    cell_m: f32,
+    low_m: f32,
+    high_m: f32,
+    base_m: f32,
+    water_m: f32,
+    river_cells: f32,
+    shadow_texel_m: f32,
+    tint: u32,
+    tint_range: vec2f,
+    on_foot: f32,
+    rivers: f32,
+    lowland: vec3f,
+    woods: f32,
+    upland: vec3f,
+    tree_line: f32,
+    summit: vec3f,
+    snow_line: f32,
+    rock: vec3f,
+    strata: f32,
+    forest: vec3f,
+    cliff_slope: f32,
+    ramp: array<vec4f, RAMP_STOPS>,
+}
+
+@group(0) @binding(0) var<uniform> globals: Globals;
+@group(0) @binding(1) var heights: texture_2d<f32>;
+
+fn to_linear(srgb: vec3f) -> vec3f {
+    return pow(srgb, vec3f(2.2));
+}
+
+// The legend's colour for a value, in sRGB.
+fn ramp(value: f32) -> vec3f {
+    let share = saturate((value - globals.tint_range.x) / (globals.tint_range.y - globals.tint_range.x));
+    let at = share * f32(RAMP_STOPS - 1);
+    let stop = min(u32(at), RAMP_STOPS - 2);
+    return mix(globals.ramp[stop].rgb, globals.ramp[stop + 1].rgb, at - f32(stop));
+}
+
+// From log₂ of cells to log₁₀ of hectares.
+fn log_hectares(log_cells: f32) -> f32 {
+    return (log_cells + log2(globals.cell_m * globals.cell_m / 1e4)) / log2(10.0);
+}
+
+fn on_grid(cell: vec2i) -> vec2i {
+    return clamp(cell, vec2i(0), vec2i(globals.size) - 1);
+}
+
+fn height_of(cell: vec2i) -> f32 {
+    return textureLoad(heights, on_grid(cell), 0).r;
+}
+
+// Not every adapter filters 32-bit floats, so heights are filtered here.
+fn linear_height(at: vec2f) -> f32 {
+    let cell = vec2i(floor(at));
+    let t = fract(at);
+    let north = mix(height_of(cell), height_of(cell + vec2i(1, 0)), t.x);
+    return mix(north, mix(height_of(cell + vec2i(0, 1)), height_of(cell + vec2i(1, 1)), t.x), t.y);
+}
+
+fn step_of(direction: u32) -> vec2i {
+    var steps = FLOW_STEPS;
+    return steps[min(direction, 8u)];
+}

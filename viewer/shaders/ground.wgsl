@@ -1,0 +1,187 @@
+// The height field: patches that morph into their coarser neighbours, with walls round the block.
+
+struct GroundPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    // The true height, under any water.
+    @location(1) height_m: f32,
+    // Above 0 on the block's walls.
+    @location(2) wall: f32,
+}
+
+// `square` is the patch's north-west corner and side, in cells. A ring of extra vertices hangs
+// from it, and drops to the base at the block's edge.
+@vertex
+fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f) -> GroundPoint {
+    let ringed = vec2f(f32(index % (PATCH_QUADS + 3)), f32(index / (PATCH_QUADS + 3))) - 1.0;
+    let grid = clamp(ringed, vec2f(0.0), vec2f(f32(PATCH_QUADS)));
+    let quad = square.z / f32(PATCH_QUADS);
+    let last = globals.size - 1.0;
+
+    let across_m = distance((square.xy + grid * quad) * globals.cell_m + globals.origin, globals.eye.xz);
+    let range = length(vec2f(across_m, globals.lod_lift_m)) / (2.0 * globals.lod_range * square.z * globals.cell_m);
+    let morphed = grid - 2.0 * fract(0.5 * grid) * saturate(range * 5.0 - 4.0);
+    let cell = min(square.xy + morphed * quad, last);
+
+    let height_m = cubic_height(cell);
+    let drops = any(((ringed < grid) & (cell == vec2f(0.0))) | ((ringed > grid) & (cell == last)));
+    let y = select(max(height_m, globals.water_m), globals.base_m, drops) * globals.exaggeration;
+    let flat = cell * globals.cell_m + globals.origin;
+    let position = vec3f(flat.x, y, flat.y);
+    return GroundPoint(globals.view_projection * vec4f(position, 1.0), position, height_m, f32(drops));
+}
+
+// How much of a pixel is river, how near the bank it is, and log₂ of the river's area.
+// A river's width follows the root of its area.
+fn river_cover(at: vec2f, pixel_cells: f32) -> vec3f {
+    let cell = vec2i(round(at));
+    var near = (textureLoad(rivers, on_grid(cell), 0).y >> 4) & 511;
+    var cover = vec3f(0.0);
+    while near != 0 {
+        let source = cell + step_of(firstTrailingBit(near));
+        near &= near - 1;
+        let reach = textureLoad(rivers, on_grid(source), 0).xy;
+        let bends = unpack4x8snorm(reach.x);
+        let start = vec2f(source) + bends.xy;
+        let run = vec2f(step_of(reach.y & 15)) + bends.zw - bends.xy;
+        let off = distance(at, start + run * saturate(dot(at - start, run) / max(dot(run, run), 1e-6)));
+        let log_area = f32(reach.y >> 16) / 1024.0;
+        let size = exp2(0.5 * log_area);
+        let least = select(0.01, 0.4, globals.tint == TINT_AREA);
+        let half = clamp(0.0075 * (size - 0.7 * sqrt(globals.river_cells)), least, 0.9);
+        let drawn = max(half, 0.55 * pixel_cells);
+        let water = saturate((drawn - off) / pixel_cells + 0.5) * sqrt(half / drawn);
+        cover = max(cover, vec3f(water, saturate(1.0 - off / min(4.0 * half, 1.0)), log_area * f32(water > 0.0)));
+    }
+    return cover;
+}
+
+fn wall_colour(point: GroundPoint, pixel_m: f32) -> vec3f {
+    let cell = cell_at(point.position.xz);
+    let to_edge = min(cell, globals.size - 1.0 - cell);
+    let outward = sign(cell - 0.5 * globals.size);
+    let normal = select(vec3f(0.0, 0.0, outward.y), vec3f(outward.x, 0.0, 0.0), to_edge.x < to_edge.y);
+    let span_m = (globals.low_m - globals.base_m) * globals.exaggeration;
+    let depth = (point.height_m * globals.exaggeration - point.position.y) / span_m;
+    let along = (point.position.x + point.position.z) / span_m;
+    let bed = noise(vec2f(0.012 * along, point.position.y / span_m - 0.3 * point.height_m * globals.exaggeration / span_m), 3.0, pixel_m / span_m).z;
+    var albedo = mix(vec3f(0.13, 0.09, 0.06), vec3f(0.25, 0.19, 0.13), saturate(0.5 + 0.9 * bed));
+    albedo = mix(vec3f(0.05, 0.035, 0.022), albedo, smoothstep(0.03, 0.16, depth));
+    albedo = select(albedo, vec3f(0.02, 0.12, 0.19), depth < -1e-3);
+    return shade(albedo, normal, 0.7, 1.0 - 0.45 * point.wall);
+}
+
+struct Cover {
+    albedo: vec3f,
+    // Added to the ground's slope.
+    bump: vec2f,
+}
+
+// Grass by height, woods in the hollows, rock where it is steep and snow where it is high.
+fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel_m: f32) -> Cover {
+    let flat = point.position.xz;
+    let side_m = max(globals.size.x, globals.size.y) * globals.cell_m;
+    let broad = noise(flat, 1.1 * side_m, pixel_m);
+    let patchy = noise(flat, 0.17 * side_m, pixel_m);
+    let crowns = noise(flat, 520.0, pixel_m);
+    let tufts = noise(flat, 31.0, pixel_m);
+    let blades = noise(flat, 2.3, pixel_m);
+    let height = (point.height_m - globals.low_m) / max(globals.high_m - globals.low_m, 1e-3);
+
+    let dry = height + 0.16 * broad.z + 0.10 * patchy.z - 0.28 * hollow.y - 0.12 * hollow.x;
+    var albedo = mix(globals.lowland, globals.upland, smoothstep(0.05, 0.6, dry));
+    albedo = mix(albedo, globals.summit, smoothstep(0.55, 1.1, dry));
+    albedo *= 1.0 + 0.12 * patchy.z + 0.12 * crowns.z + 0.20 * tufts.z + 0.30 * blades.z;
+    var bump = 0.025 * patchy.xy + 0.04 * tufts.xy + 0.16 * blades.xy;
+
+    let steep = slope / globals.cliff_slope;
+    let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.20 * crowns.w + 0.5 * min(steep, 0.6);
+    let below_tree_line = smoothstep(0.06, -0.06, height + 0.1 * patchy.z + 0.04 * crowns.w - globals.tree_line);
+    let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * globals.woods) * below_tree_line * f32(globals.woods > 0.0);
+    albedo = mix(albedo, globals.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
+    bump += woods * 0.3 * crowns.xy;
+
+    let bare = smoothstep(0.75, 1.15, steep + 0.22 * patchy.z + 0.15 * crowns.z - 0.25 * hollow.x + 0.25 * (1.0 - below_tree_line));
+    let bed = noise(vec2f(height + 0.012 * broad.z, 0.37), 2.2, max(0.004, pixel_m * slope / (globals.high_m - globals.low_m + 1e-3))).z;
+    let banded = mix(globals.rock * vec3f(0.85, 0.48, 0.34), globals.rock * vec3f(1.25, 1.3, 1.3), smoothstep(-0.35, 0.3, bed));
+    let rock = mix(globals.rock, banded, globals.strata) * (1.0 + 0.2 * patchy.z + 0.2 * crowns.z + 0.2 * tufts.z - 0.2 * hollow.x);
+    albedo = mix(albedo, rock, bare);
+    bump += bare * (0.16 * patchy.xy + 0.16 * crowns.xy + 0.15 * tufts.xy);
+
+    let cold = height + 0.07 * patchy.z + 0.05 * broad.z + 0.16 * hollow.x - 0.22 * max(steep - 0.9, 0.0);
+    let snow = smoothstep(-0.02, 0.02, cold - globals.snow_line);
+    return Cover(mix(albedo, vec3f(0.80, 0.83, 0.88), snow), bump * (1.0 - 0.7 * snow));
+}
+
+fn contours(height_m: f32, change_m: f32) -> f32 {
+    let interval_m = pow(10.0, round(log2((globals.high_m - globals.low_m + 1e-3) / 12.0) / log2(10.0)));
+    let off = abs(fract(height_m / interval_m + 0.5) - 0.5) * interval_m / max(change_m, 1e-6);
+    return saturate(1.0 - off) * saturate(interval_m / (4.0 * change_m + 1e-6) - 0.5);
+}
+
+@fragment
+fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
+    let flat = point.position.xz;
+    let spread = vec2f(length(dpdx(flat)), length(dpdy(flat)));
+    let change_m = fwidth(point.height_m);
+    let pixel_m = max(sqrt(spread.x * spread.y), distance(point.position, globals.eye) * globals.pixel);
+    let pixel_cells = pixel_m / globals.cell_m;
+    let level = log2(pixel_cells);
+    let cell = cell_at(flat);
+    let uv = uv_of(cell);
+
+    var ground = textureSampleLevel(surface, clamped, uv, level);
+    if level < -1.0 {
+        ground = mix(ground, smoothly(surface, uv), saturate(-1.0 - level));
+    }
+    if ground.w < 0.5 { discard; }
+    if point.wall > 1e-4 {
+        return vec4f(through_air(wall_colour(point, distance(point.position, globals.eye) * globals.pixel), point.position), 1.0);
+    }
+
+    let light = smoothly(lights, uv);
+    var river = vec3f(0.0);
+    if globals.rivers > 0.0 {
+        if level < 1.0 {
+            river = river_cover(cell + 0.16 * noise(cell, 40.0, max(pixel_cells, 0.3)).xy, pixel_cells);
+        }
+        let from_afar = 0.8 * smoothstep(9.0, 13.0, ground.z - 2.0 * max(level, 0.0)) * f32(ground.z > log2(globals.river_cells));
+        river = mix(river, vec3f(from_afar, from_afar, ground.z), saturate(level));
+    }
+    let tint = textureSampleLevel(tints, clamped, uv, level);
+    let slope = length(ground.xy);
+    let steepened = ground.xy * globals.exaggeration;
+
+    if globals.tint > TINT_PAINT {
+        var colour = tint.rgb;
+        if globals.tint == TINT_HEIGHT {
+            colour = ramp(point.height_m) * (1.0 - 0.22 * contours(point.height_m, change_m));
+        } else if globals.tint == TINT_SLOPE {
+            colour = ramp(degrees(atan(slope)));
+        }
+        let normal = normalize(vec3f(-steepened.x, 1.0, -steepened.y));
+        let water = select(vec3f(0.12, 0.34, 0.60), ramp(log_hectares(river.z)), globals.tint == TINT_AREA);
+        return vec4f(mix(shade_data(colour, normal, light.x, light.y), water, river.x), 1.0);
+    }
+
+    var cover = natural_cover(point, slope, 2.0 * light.zw - 1.0, river.y, pixel_m);
+    if globals.tint == TINT_PAINT && tint.a > 0.0 {
+        let grain = 1.0 + 0.2 * noise(flat, 31.0, pixel_m).z + 0.3 * noise(flat, 2.3, pixel_m).z;
+        cover.albedo = mix(cover.albedo, to_linear(tint.rgb / tint.a) * grain, tint.a);
+    }
+    // Shores are measured against the block, so that a pond and a sea both get a beach and shallows.
+    let shore_m = 0.02 * (globals.high_m - globals.low_m) + 1e-3;
+    let depth = (globals.water_m - point.height_m) / shore_m;
+    cover.albedo = mix(cover.albedo, vec3f(0.46, 0.39, 0.25), smoothstep(-0.9, -0.25, depth));
+
+    let sun = light.x * unshadowed(point.position);
+    let tilt = steepened + cover.bump;
+    var colour = shade(cover.albedo, normalize(vec3f(-tilt.x, 1.0, -tilt.y)), sun, light.y * light.y);
+    let standing = saturate(depth * shore_m / max(change_m, 1e-6) + 0.5);
+    if max(standing, river.x) > 0.0 {
+        let sea = mix(vec3f(0.10, 0.30, 0.28), vec3f(0.008, 0.065, 0.15), 1.0 - exp(-0.25 * max(depth, 0.0)));
+        let body = mix(vec3f(0.035, 0.15, 0.27), sea, standing);
+        colour = mix(colour, shade_water(body, point.position, pixel_m, sun), max(standing, river.x));
+    }
+    return vec4f(through_air(colour, point.position), 1.0);
+}

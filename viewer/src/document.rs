@@ -1,0 +1,153 @@
+//! Everything that the user has decided, and its history.
+
+use std::sync::Arc;
+
+use quell::Settings;
+use quell::io::Project;
+use quell::io::board::SavedBoard;
+use quell::pipeline::Request;
+use quell::settings::Knob;
+use quell::stage::{Plan, Stage};
+use quell::world::World;
+
+use crate::render::Shared;
+
+/// The most steps that can be undone.
+const MOST_STEPS: usize = 500;
+
+/// The most cells of heights and maps that the history may hold.
+const MOST_CELLS: usize = 1 << 27;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub project: Shared<Project>,
+    pub unsaved_painting: bool,
+    /// A board that the project alone does not give, as it was regenerated or opened.
+    pub board: Option<Shared<SavedBoard>>,
+    pub board_is_opened: bool,
+    /// The ids of the nodes that stay through a regeneration.
+    pub pinned: Vec<u32>,
+    pub plan: Plan,
+    /// A stage that was opened. It is shown for as long as its plan and knobs stand.
+    pub stage: Option<Shared<Stage>>,
+    pub world: Shared<World>,
+}
+
+impl State {
+    /// Starts again from a project.
+    pub fn open(&mut self, project: Project) {
+        self.plan = Plan::campaign(project.request.seed, self.plan.index);
+        (self.project, self.unsaved_painting) = (project.into(), false);
+        self.forget_board();
+    }
+
+    fn forget_board(&mut self) {
+        (self.board, self.board_is_opened) = (None, false);
+        self.pinned.clear();
+    }
+}
+
+pub struct Document {
+    pub state: State,
+    /// Earlier states, and last of all the one that was last settled.
+    past: Vec<State>,
+    future: Vec<State>,
+}
+
+impl Document {
+    pub fn new(state: State) -> Self {
+        Self { past: vec![state.clone()], future: Vec::new(), state }
+    }
+
+    pub fn request(&self) -> &Request {
+        &self.state.project.request
+    }
+
+    pub fn edit_request(&mut self, edit: impl FnOnce(&mut Request)) {
+        self.edit_project(|project| edit(&mut project.request));
+    }
+
+    /// Painted maps follow a change of size. A kept board lasts for as long as its ground would.
+    pub fn edit_project(&mut self, edit: impl FnOnce(&mut Project)) {
+        let mut project = Project::clone(&self.state.project);
+        edit(&mut project);
+        if project.size() != self.state.project.size() {
+            project.fit_maps();
+        }
+        let (before, after) = (self.request().clone(), &project.request);
+        if !before.erodes_like(after) || before.settings.board != after.settings.board {
+            self.state.forget_board();
+        }
+        if before.seed != after.seed {
+            self.state.plan = Plan::campaign(after.seed, self.state.plan.index);
+        }
+        self.state.project = project.into();
+    }
+
+    /// A value that the knob does not take is ignored.
+    pub fn set_knob(&mut self, knob: &Knob, value: f64) {
+        self.edit_request(|request| _ = knob.set(&mut request.settings, value));
+    }
+
+    /// Takes all the knobs of other settings, but for the size and cell of given heights.
+    pub fn adopt(&mut self, mut settings: Settings) {
+        self.edit_request(|request| {
+            if request.inputs.heights.is_some() {
+                let (new, own) = (&mut settings.region, &request.settings.region);
+                (new.width, new.height, new.cell_m) = (own.width, own.height, own.cell_m);
+            }
+            request.settings = settings;
+        });
+    }
+
+    /// Makes one step of whatever has changed since the last call.
+    pub fn settle(&mut self) {
+        if self.past.last() == Some(&self.state) {
+            return;
+        }
+        self.past.push(self.state.clone());
+        self.future.clear();
+        let mut cells = 0;
+        let affordable = self.past.windows(2).rev().take(MOST_STEPS).take_while(|pair| {
+            let [older, newer] = [&pair[0].project, &pair[1].project];
+            let fits = cells <= MOST_CELLS;
+            if !Arc::ptr_eq(&older.request.inputs, &newer.request.inputs) {
+                cells += older.size().0 * older.size().1;
+            }
+            fits
+        });
+        let steps = affordable.count();
+        self.past.drain(..self.past.len() - 1 - steps);
+    }
+
+    /// Notes that a project is on disk, in every step that has its maps. That is not a step itself.
+    pub fn saved(&mut self, project: &Project) {
+        for state in self.past.iter_mut().chain(&mut self.future).chain([&mut self.state]) {
+            state.unsaved_painting &= !Arc::ptr_eq(&state.project.request.inputs, &project.request.inputs);
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.past.len() > 1
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.future.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.settle();
+        if self.can_undo() {
+            self.future.extend(self.past.pop());
+            self.state = self.past[self.past.len() - 1].clone();
+        }
+    }
+
+    pub fn redo(&mut self) {
+        self.settle();
+        if let Some(state) = self.future.pop() {
+            self.past.push(state.clone());
+            self.state = state;
+        }
+    }
+}

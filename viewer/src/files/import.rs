@@ -1,0 +1,160 @@
+//! The dialog that reads a raster as starting ground or as a map.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use egui::Ui;
+use quell::flags::Reading;
+use quell::io::import::{self, Fit, Heightmap, Hints};
+use quell::io::{self, Project};
+use quell::{Error, Result};
+
+use super::{Answer, Dialog, buttons, text_row};
+use crate::View;
+use crate::app::Desk;
+use crate::ui::theme;
+
+/// What a file may leave unsaid: a label, the command's flag for it, and an example.
+const FIELDS: [(&str, &str, &str); 6] = [
+    ("Range", "--range", "black and white, such as 0:850"),
+    ("Cell size (m)", "--cell-m", "such as 30"),
+    ("Cell unit", "--cell-unit", "metres, feet or degrees"),
+    ("Height unit", "--height-unit", "metres or feet"),
+    ("No data", "--nodata", "such as -9999"),
+    ("RAW size", "--raw-size", "such as 1025x513"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Ground,
+    Uplift,
+    Hardness,
+    Outlets,
+}
+
+/// The fields are read as the command reads its flags.
+#[derive(Parser)]
+struct Fields {
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone)]
+pub struct Import {
+    path: PathBuf,
+    role: Role,
+    fields: Vec<String>,
+    south_first: bool,
+    erode: bool,
+    /// Why the last try failed.
+    failure: Option<String>,
+}
+
+impl Import {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            role: Role::Ground,
+            fields: vec![String::new(); FIELDS.len()],
+            south_first: false,
+            erode: false,
+            failure: None,
+        }
+    }
+
+    /// How many of the fields the role uses.
+    fn field_count(&self) -> usize {
+        match self.role {
+            Role::Ground => FIELDS.len(),
+            Role::Uplift | Role::Hardness => 1,
+            Role::Outlets => 0,
+        }
+    }
+
+    /// Returns itself while it stays open.
+    pub(super) fn show(mut self, ui: &mut Ui, desk: &mut Desk) -> Option<Self> {
+        ui.heading(format!("Import {}", self.path.file_name().unwrap_or_default().display()));
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.role, Role::Ground, "Starting ground");
+            ui.selectable_value(&mut self.role, Role::Uplift, "Uplift map");
+            ui.selectable_value(&mut self.role, Role::Hardness, "Hardness map");
+            ui.selectable_value(&mut self.role, Role::Outlets, "Outlet mask");
+        });
+        let count = self.field_count();
+        for ((name, flag, example), text) in FIELDS.iter().zip(&mut self.fields).take(count) {
+            text_row(ui, name, text, example, |ui| theme::hint(ui, flag));
+        }
+        if self.role == Role::Ground {
+            theme::hint(ui, "Leave a field empty to take it from the file.");
+            ui.checkbox(&mut self.south_first, "The first row is the southernmost");
+            ui.checkbox(&mut self.erode, "Erode it now")
+                .on_hover_text("Otherwise the passes are set to 0, which shows it as it is");
+        }
+        if let Some(failure) = &self.failure {
+            ui.colored_label(theme::BAD, failure);
+        }
+        match buttons(ui, "Import", true, |_| ()) {
+            Answer::Nothing => return Some(self),
+            Answer::Cancel => return None,
+            Answer::Accept => {}
+        }
+        desk.tasks.start("Importing", move || {
+            let read = self.read();
+            Ok(move |desk: &mut Desk| match read {
+                Ok(edit) => {
+                    desk.document.edit_project(edit);
+                    desk.folders.inputs.push(self.path);
+                    desk.view = View::Region;
+                }
+                Err(error) => {
+                    desk.dialog = Some(Dialog::Import(Self { failure: Some(error.to_string()), ..self }))
+                }
+            })
+        });
+        None
+    }
+
+    fn hints(&self) -> Result<Hints> {
+        let filled = FIELDS
+            .iter()
+            .zip(&self.fields)
+            .take(self.field_count())
+            .filter(|(_, text)| !text.trim().is_empty());
+        let flags = filled.map(|((_, flag, _), text)| format!("{flag}={}", text.trim()));
+        let first_line = |error: clap::Error| {
+            Error::Input(error.to_string().lines().next().unwrap_or_default().replace("error: ", ""))
+        };
+        let fields = Fields::try_parse_from([String::new()].into_iter().chain(flags)).map_err(first_line)?;
+        Ok(Hints { south_first: self.south_first, ..fields.reading.hints() })
+    }
+
+    /// Reads the file, and returns the edit that puts it in a project.
+    fn read(&self) -> Result<Box<dyn FnOnce(&mut Project) + Send>> {
+        let (path, hints, erode) = (&self.path, self.hints()?, self.erode);
+        let mut maps = quell::erosion::Inputs::default();
+        match self.role {
+            Role::Ground => {
+                let heightmap = Heightmap::read(path, &hints)?;
+                let ground = io::in_file(path, || heightmap.to_ground(Fit::Stored))?;
+                return Ok(Box::new(move |project| {
+                    project.set_ground(ground);
+                    project.request.settings.erosion.passes *= u32::from(erode);
+                }));
+            }
+            Role::Uplift => {
+                maps.uplift = Some(import::read_factors(path, hints.range_m, import::UPLIFT_RANGE)?)
+            }
+            Role::Hardness => {
+                maps.hardness = Some(import::read_factors(path, hints.range_m, import::HARDNESS_RANGE)?)
+            }
+            Role::Outlets => maps.outlets = Some(import::read_outlets(path)?),
+        }
+        Ok(Box::new(move |project| {
+            let inputs = project.inputs_mut();
+            inputs.uplift = maps.uplift.or(inputs.uplift.take());
+            inputs.hardness = maps.hardness.or(inputs.hardness.take());
+            inputs.outlets = maps.outlets.or(inputs.outlets.take());
+            project.fit_maps();
+        }))
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads any file that Quell knows into the document.
+
+use std::path::{Path, PathBuf};
+
+use quell::io::board::SavedBoard;
+use quell::io::{self, Kind, Project};
+use quell::pipeline::Request;
+use quell::stage::{Plan, Stage};
+use quell::world::{Rules, World};
+use quell::{Result, Settings};
+
+use super::{Dialog, Import};
+use crate::app::Desk;
+use crate::document::{Document, State};
+use crate::world::new_world;
+use crate::{Args, View};
+
+/// A file, as read.
+enum Opened {
+    Project(Project),
+    Board(SavedBoard),
+    Stage(Stage),
+    World(World),
+    Settings(Settings),
+    Heightmap,
+}
+
+impl Opened {
+    /// Files of knobs and of rules build on a state.
+    fn read(path: &Path, state: &State) -> Result<Self> {
+        Ok(match Kind::of(path)? {
+            Kind::Project => Self::Project(Project::open(path)?),
+            Kind::Board => Self::Board(SavedBoard::read(path)?),
+            Kind::Stage => Self::Stage(io::stage::read(path)?),
+            Kind::World => Self::World(io::world::read(path)?),
+            Kind::Rules => Self::World(new_world(
+                state.world.seed(),
+                io::world::read_rules(path)?,
+                state.world.settings.clone(),
+            )?),
+            Kind::Settings => {
+                let flags = quell::flags::Common { config: Some(path.into()), ..Default::default() };
+                Self::Settings(flags.settings_over(state.project.request.settings.clone())?)
+            }
+            Kind::Heightmap => Self::Heightmap,
+        })
+    }
+
+    /// Returns the view that shows it, unless any does.
+    fn apply(self, document: &mut Document) -> Option<View> {
+        let generated = |seed, settings: &Settings| Project {
+            request: Request::new(seed, settings.clone()),
+            place: None,
+        };
+        let state = &mut document.state;
+        match self {
+            Self::Project(project) => {
+                state.open(project);
+                Some(View::Region)
+            }
+            Self::Board(saved) => {
+                state.open(generated(saved.board.seed, saved.board.settings()));
+                (state.board, state.board_is_opened) = (Some(saved.into()), true);
+                Some(View::Board)
+            }
+            Self::Stage(stage) => {
+                state.open(generated(stage.plan.seed, &stage.settings));
+                (state.plan, state.stage) = (stage.plan, Some(stage.into()));
+                Some(View::Stage)
+            }
+            Self::World(world) => {
+                state.world = world.into();
+                Some(View::World)
+            }
+            Self::Settings(settings) => {
+                document.adopt(settings);
+                None
+            }
+            Self::Heightmap => None,
+        }
+    }
+}
+
+/// The document and the view that a command line asks for.
+pub fn start(args: &Args) -> Result<(Document, View)> {
+    let (mut common, mut sources, mut file) = (args.common.clone(), args.sources.clone(), args.file.clone());
+    // These kinds have flags of their own, which the other flags then build on.
+    match file.as_deref().map(Kind::of).transpose()? {
+        Some(Kind::Project) => sources.project = file.take(),
+        Some(Kind::Heightmap) => sources.input = file.take(),
+        Some(Kind::Settings) => common.config = file.take(),
+        _ => {}
+    }
+    let project = common.project(&sources)?;
+    let Request { seed, settings, .. } = project.request.clone();
+    let mut document = Document::new(State {
+        project: project.into(),
+        unsaved_painting: false,
+        board: None,
+        board_is_opened: false,
+        pinned: Vec::new(),
+        plan: Plan::campaign(seed, args.index.unwrap_or(0)),
+        stage: None,
+        world: new_world(seed, Rules::default(), settings)?.into(),
+    });
+    let mut view = if args.index.is_some() { View::Stage } else { View::Region };
+    if let Some(path) = file {
+        view = Opened::read(&path, &document.state)?.apply(&mut document).unwrap_or(view);
+        let (seed, settings) =
+            (document.request().seed, common.settings_over(document.request().settings.clone())?);
+        document.edit_request(|request| {
+            (request.seed, request.settings) = (common.seed.unwrap_or(seed), settings)
+        });
+    }
+    Ok((Document::new(document.state), view))
+}
+
+/// Opens a file in the background.
+pub fn open(desk: &mut Desk, path: PathBuf) {
+    let state = desk.document.state.clone();
+    desk.notice = None;
+    desk.tasks.start("Opening", move || {
+        let opened = Opened::read(&path, &state)?;
+        let keeps_project = matches!(opened, Opened::World(_) | Opened::Settings(_) | Opened::Heightmap);
+        let change = move |desk: &mut Desk| {
+            if matches!(opened, Opened::Heightmap) {
+                desk.dialog = Some(Dialog::Import(Import::new(path)));
+            } else if let Some(view) = opened.apply(&mut desk.document) {
+                desk.view = view;
+                let folder = if path.is_dir() { Some(&*path) } else { path.parent() };
+                desk.folders.saved[view.mode() as usize] = folder.map(Into::into);
+            }
+        };
+        Ok(move |desk: &mut Desk| if keeps_project { change(desk) } else { desk.replace_project(change) })
+    });
+}
+
+/// Asks the system for a file to open.
+pub fn browse(desk: &mut Desk) {
+    let extensions: Vec<_> = ["json", "toml"].iter().chain(io::import::EXTENSIONS).collect();
+    let picked = rfd::AsyncFileDialog::new()
+        .add_filter("Quell's files and heightmaps", &extensions)
+        .add_filter("All files", &["*"])
+        .pick_file();
+    desk.tasks.start("Choosing a file", move || {
+        let picked = pollster::block_on(picked);
+        Ok(move |desk: &mut Desk| picked.into_iter().for_each(|file| open(desk, file.path().into())))
+    });
+}

@@ -1,0 +1,211 @@
+//! The dialog that saves a result as the command would, or exports it for an engine.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Slider, Ui};
+use quell::io::export::{Options, Subject, Target, export};
+use quell::io::{self, Output, Project};
+use quell::stage::Stage;
+use quell::world::World;
+use quell::{Error, Result};
+
+use super::{Answer, Dialog, Results, buttons, text_row};
+use crate::Mode;
+use crate::app::Desk;
+use crate::board::{BOARD_DETAIL, Laid};
+use crate::region::{self, Numbers};
+use crate::render::Shared;
+use crate::tasks::Change;
+use crate::ui::theme;
+
+/// A result, as it was when the user said to write it.
+enum Made {
+    /// A project can be saved while its region is still eroding.
+    Region(Shared<Project>, Option<Shared<Numbers>>),
+    Board(Shared<Laid>),
+    Stage(Shared<Stage>),
+    World(Shared<World>),
+}
+
+impl Made {
+    fn save(&self, output: Output) -> Result<Vec<PathBuf>> {
+        match self {
+            Self::Region(project, numbers) => {
+                project.save(numbers.as_ref().map(|numbers| &*numbers.region), output)
+            }
+            Self::Board(laid) => laid.saved.add_files(output)?.commit(),
+            Self::Stage(stage) => io::stage::add_files(output, stage).commit(),
+            Self::World(world) => io::world::add_files(output, world).commit(),
+        }
+    }
+
+    fn subject(&self) -> Option<Subject<'_>> {
+        match self {
+            Self::Region(project, numbers) => Some(Subject::Region(project, &numbers.as_ref()?.region)),
+            Self::Board(laid) => Some(Subject::Board(&laid.saved)),
+            Self::Stage(stage) => Some(Subject::Stage(stage)),
+            Self::World(_) => None,
+        }
+    }
+}
+
+pub struct Saving {
+    mode: Mode,
+    folder: String,
+    /// With none, it saves.
+    export: Option<Options>,
+    /// What to do once it is saved.
+    then: Option<Change>,
+}
+
+impl Dialog {
+    pub fn save(desk: &Desk, mode: Mode, then: Option<Change>) -> Self {
+        let folder = desk.folders.saved[mode as usize].clone().unwrap_or(Path::new("out").join(mode.name()));
+        Self::Save(Saving { mode, folder: folder.display().to_string(), export: None, then })
+    }
+
+    /// It starts with the detail that is on screen.
+    pub fn export(desk: &Desk) -> Self {
+        let mode = desk.view.mode();
+        let detail = match mode {
+            Mode::Region => desk.detail.unwrap_or(region::usual_detail(&desk.document.state.project)),
+            Mode::Board => desk.detail.unwrap_or(BOARD_DETAIL),
+            Mode::Stage | Mode::World => 0,
+        };
+        let folder = Path::new("out").join("export").display().to_string();
+        Self::Save(Saving {
+            mode,
+            folder,
+            export: Some(Options { detail, ..Options::new(Target::Unreal) }),
+            then: None,
+        })
+    }
+}
+
+impl Saving {
+    /// Returns itself while it stays open.
+    pub(super) fn show(mut self, ui: &mut Ui, desk: &mut Desk, results: &Results) -> Option<Self> {
+        let verb = if self.export.is_some() { "Export" } else { "Save" };
+        ui.heading(format!("{verb} the {}", self.mode.name()));
+        if let Some(options) = &mut self.export {
+            export_options(ui, options, self.mode);
+        }
+        text_row(ui, "Folder", &mut self.folder, "", |ui| {
+            if ui.button("Browse…").clicked() {
+                browse(desk);
+            }
+        });
+        let folder = PathBuf::from(self.folder.trim());
+        let made = self.made(desk, results);
+        let marker =
+            if self.export.is_some() { "import.json".into() } else { format!("{}.json", self.mode.name()) };
+        let replaces = folder.join(&marker).exists();
+        if replaces {
+            ui.colored_label(theme::ACCENT, format!("This folder already holds a {marker}."));
+        }
+        if made.is_none() {
+            theme::hint(ui, &format!("There is no finished {} yet.", self.mode.name()));
+        }
+        match (
+            buttons(
+                ui,
+                if replaces { "Replace" } else { verb },
+                made.is_some() && !self.folder.trim().is_empty(),
+                |_| (),
+            ),
+            made,
+        ) {
+            (Answer::Accept, Some(made)) => self.write(desk, folder, made, results),
+            (Answer::Cancel, _) => {}
+            _ => return Some(self),
+        }
+        None
+    }
+
+    fn made(&self, desk: &Desk, results: &Results) -> Option<Made> {
+        let state = &desk.document.state;
+        let made = match self.mode {
+            Mode::Region => Made::Region(
+                state.project.clone(),
+                results.region.current(desk).map(|frame| frame.numbers.clone()),
+            ),
+            Mode::Board => Made::Board(results.board.current(desk)?.clone()),
+            Mode::Stage => Made::Stage(results.stage.current()?.clone()),
+            Mode::World => Made::World(state.world.clone()),
+        };
+        (self.export.is_none() || made.subject().is_some()).then_some(made)
+    }
+
+    fn write(self, desk: &mut Desk, folder: PathBuf, made: Made, results: &Results) {
+        let (inputs, gpu) = (desk.folders.inputs.clone(), results.region.gpu());
+        desk.tasks.start(if self.export.is_some() { "Exporting" } else { "Saving" }, move || {
+            let output = Output::new(&folder).sparing(inputs);
+            let message = if let Some(options) = &self.export {
+                let mut eroder = region::eroder(gpu.as_ref());
+                let subject = made.subject().ok_or(Error::Cancelled)?;
+                let exported =
+                    export(subject, options, &mut |model| Ok(eroder.erode_model(model)?.region), output)?;
+                format!("Exported to {}.\n{}", folder.display(), exported.summary)
+            } else {
+                made.save(output)?;
+                format!("Saved the {} in {}.", self.mode.name(), folder.display())
+            };
+            Ok(move |desk: &mut Desk| {
+                desk.notice = Some((message, false));
+                if self.export.is_none() {
+                    desk.folders.saved[self.mode as usize] = Some(folder);
+                    if let Made::Region(project, _) = made {
+                        desk.document.saved(&project);
+                    }
+                }
+                self.then.into_iter().for_each(|change| change(desk));
+            })
+        });
+    }
+}
+
+fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
+    ui.horizontal(|ui| {
+        for target in Target::ALL.into_iter().filter(|&target| target != Target::Tiled || mode == Mode::Board)
+        {
+            let help = clap::ValueEnum::to_possible_value(&target)
+                .and_then(|value| Some(value.get_help()?.to_string()));
+            if ui
+                .selectable_label(options.target == target, target.name())
+                .on_hover_text(help.unwrap_or_default())
+                .clicked()
+            {
+                *options = Options { detail: options.detail, ..Options::new(target) };
+            }
+        }
+    });
+    if mode != Mode::Stage {
+        theme::slider(ui, "Export detail", Slider::new(&mut options.detail, 0..=6).suffix(" doublings"));
+    }
+    let Some(sides) = options.target.sides() else { return };
+    theme::row(ui, "Size", |ui, label| {
+        let name =
+            |size: Option<usize>| size.map_or("Keep every cell".into(), |side| format!("{side} × {side}"));
+        let shown =
+            egui::ComboBox::from_id_salt("size").selected_text(name(options.size)).show_ui(ui, |ui| {
+                for size in [None].into_iter().chain(sides.iter().copied().map(Some)) {
+                    ui.selectable_value(&mut options.size, size, name(size));
+                }
+            });
+        shown.response.labelled_by(label.id);
+        ui.checkbox(&mut options.crop, "Crop, and do not pad");
+    });
+}
+
+/// Asks the system for a folder, and puts it in the dialog.
+fn browse(desk: &mut Desk) {
+    let picked = rfd::AsyncFileDialog::new().set_can_create_directories(true).pick_folder();
+    desk.tasks.start("Choosing a folder", move || {
+        let picked = pollster::block_on(picked);
+        Ok(move |desk: &mut Desk| {
+            if let (Some(Dialog::Save(saving)), Some(folder)) = (&mut desk.dialog, picked) {
+                saving.folder = folder.path().display().to_string();
+            }
+        })
+    });
+}

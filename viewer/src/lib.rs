@@ -1,0 +1,50 @@
+//! The Quell viewer: live erosion, hex boards, stages and worlds.
+//!
+//! An [`App`] lays out the interface and keeps the document. Its modes have worker threads call the
+//! `quell` library, and turn the results into scenes for one renderer. [`run`] puts it in a window,
+//! and [`Offscreen`] in a texture.
+
+mod app;
+mod args;
+mod board;
+mod camera;
+mod document;
+mod files;
+mod graphics;
+mod region;
+mod render;
+mod shell;
+mod stage;
+mod tasks;
+mod ui;
+mod worker;
+mod world;
+
+use quell::Result;
+use quell::io::Output;
+use quell::io::image::{ColorType, write_png};
+
+use self::args::Mode;
+pub use self::{
+    app::App,
+    args::{Args, View},
+    graphics::Graphics,
+    shell::Offscreen,
+};
+
+/// Does what a command line asks: opens the window, or saves a screenshot.
+pub fn run(args: &Args) -> Result<()> {
+    args.common.start_threads()?;
+    let Some(path) = &args.screenshot else { return shell::run_window(args) };
+    let mut offscreen = Offscreen::new(args, &Graphics::headless()?)?;
+    let pixels = offscreen.screenshot()?;
+    let rgb: Vec<u8> = pixels.cells().iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
+    let mut png = Vec::new();
+    write_png(&mut png, pixels.size(), ColorType::Rgb, &rgb)
+        .map_err(|source| quell::Error::Write { path: path.clone(), source })?;
+    Output::single(path, png)?.sparing(args.sources.files().chain(args.file.as_deref())).commit()?;
+    if args.frame_times {
+        eprintln!("{}", offscreen.frame_times()?);
+    }
+    Ok(())
+}

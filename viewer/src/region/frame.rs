@@ -1,0 +1,226 @@
+//! One moment of a run: the cells to draw, and the numbers behind the read-out and the plots.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use quell::erosion::{Region, Snapshot, flow, gpu};
+use quell::{Raster, fixed};
+use rayon::prelude::*;
+
+use crate::graphics::Graphics;
+use crate::render::{Block, Drainage, Ground, MOST_CELLS, lifted, nearly_largest};
+
+pub type Cell = (usize, usize);
+
+/// A region in main memory.
+#[derive(Debug)]
+pub struct Numbers {
+    pub region: Arc<Region>,
+    pub flooded: Raster<bool>,
+    /// The heights a pass earlier.
+    pub before: Option<Raster<i32>>,
+    /// The block that is drawn, which may be thinned.
+    pub block: Block,
+    /// The cell with the largest drainage area.
+    pub mouth: Cell,
+}
+
+impl Numbers {
+    pub fn new(Snapshot { region, flooded }: Snapshot, before: Option<Raster<i32>>) -> Self {
+        Self::of(Arc::new(region), flooded, before, Vec2::ZERO)
+    }
+
+    /// A finer region over the same footprint as one with cells of `coarse_m`.
+    pub fn detailed(region: Arc<Region>, coarse_m: f64) -> Self {
+        let (flooded, origin_m) = (region.heights.map(|_| false), (region.cell_m - coarse_m) / 2.0);
+        Self::of(region, flooded, None, Vec2::splat(origin_m as f32))
+    }
+
+    fn of(region: Arc<Region>, flooded: Raster<bool>, before: Option<Raster<i32>>, origin: Vec2) -> Self {
+        let (width, height) = region.heights.size();
+        let stride = stride(&region.heights);
+        let size = [width, height].map(|side| side.div_ceil(stride) as u32);
+        let mut block = Block::of(&region.heights, (region.cell_m * stride as f64) as f32, origin);
+        block.size = size;
+        let sea = region.sea();
+        let sea_floor = sea
+            .cells()
+            .iter()
+            .zip(region.heights.cells())
+            .filter_map(|(&sea, &height)| sea.then_some(height));
+        if sea_floor.max().is_some_and(|shallowest| shallowest <= 0) {
+            block = block.flooded_to(0.01);
+        }
+        let largest = region.areas.cells().par_iter().enumerate().max_by_key(|&(index, &area)| (area, index));
+        let mouth = largest.map_or((0, 0), |(index, _)| (index % width, index / width));
+        Self { region, flooded, before, block, mouth }
+    }
+
+    /// Sends the cells to the device.
+    pub fn upload(&self, graphics: &Graphics) -> Ground {
+        let (flow, areas) = self.drainage();
+        let drainage = Drainage { flow: graphics.cells(flow.cells()), areas: graphics.cells(areas.cells()) };
+        Ground {
+            block: self.block,
+            heights: upload(graphics, &self.region.heights),
+            drainage: Some(drainage),
+        }
+    }
+
+    /// Flow words and areas. A thinned cell drains as the largest river in it does.
+    fn drainage(&self) -> (Raster<u32>, Cow<'_, Raster<u32>>) {
+        let (region, stride) = (&self.region, stride(&self.region.heights));
+        let word = |direction: u8, cell: Cell| {
+            u32::from(direction) | if self.flooded[cell] { gpu::FLOODED } else { 0 }
+        };
+        let [width, height] = self.block.size.map(|side| side as usize);
+        if stride == 1 {
+            return (
+                Raster::from_fn(width, height, |x, y| word(region.receivers[(x, y)], (x, y))),
+                Cow::Borrowed(&region.areas),
+            );
+        }
+        let cells = Raster::from_fn(width, height, |x, y| {
+            let span = |at: usize, cells: usize| at * stride..((at + 1) * stride).min(cells);
+            let inside = span(y, region.areas.height())
+                .flat_map(|y| span(x, region.areas.width()).map(move |x| (x, y)));
+            let river =
+                inside.max_by_key(|&cell| region.areas[cell]).expect("a thinned cell covers a real one");
+            let (to_x, to_y) = region.receiver(river.0, river.1).unwrap_or(river);
+            let step = ((to_x / stride) as isize - x as isize, (to_y / stride) as isize - y as isize);
+            let direction =
+                flow::STEPS.iter().position(|&known| known == step).map_or(flow::OUTLET, |at| at as u8);
+            (word(direction, river), region.areas[river].div_ceil((stride * stride) as u32))
+        });
+        (cells.map(|cell| cell.0), Cow::Owned(cells.map(|cell| cell.1)))
+    }
+
+    /// A position in columns and rows of the region.
+    pub fn grid_at(&self, position: Vec2) -> Vec2 {
+        (position - self.block.origin) / self.region.cell_m as f32
+    }
+
+    pub fn cell_at(&self, position: Vec2) -> Cell {
+        let (at, (width, height)) = (self.grid_at(position).round(), self.region.heights.size());
+        ((at.x as usize).min(width - 1), (at.y as usize).min(height - 1))
+    }
+
+    pub fn place(&self, (x, y): Cell) -> Vec3 {
+        let position = self.block.origin + Vec2::new(x as f32, y as f32) * self.region.cell_m as f32;
+        lifted(position, self.region.height_m(x, y) as f32)
+    }
+
+    /// NaN where there is no data.
+    pub fn height_m(&self, position: Vec2) -> f32 {
+        height_m(&self.region.heights, self.grid_at(position))
+    }
+
+    /// The slope of the ground round a cell, as the slope view draws it.
+    pub fn slope(&self, (x, y): Cell) -> f64 {
+        let height_m =
+            |dx, dy| fixed::to_metres(*self.region.heights.clamped(x as isize + dx, y as isize + dy));
+        (height_m(1, 0) - height_m(-1, 0)).hypot(height_m(0, 1) - height_m(0, -1))
+            / (2.0 * self.region.cell_m)
+    }
+
+    /// The cells from one down to its outlet.
+    pub fn downstream(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        std::iter::successors(Some(cell), |&(x, y)| self.region.receiver(x, y))
+    }
+
+    /// The whole river through a cell, from the head of its largest branch to its outlet.
+    pub fn river(&self, cell: Cell) -> Vec<Cell> {
+        let region = &self.region;
+        let largest_donor = |&(x, y): &Cell| {
+            let round =
+                flow::STEPS.iter().map(|&(dx, dy)| (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy)));
+            let on_grid = round.filter(|&(x, y)| x < region.areas.width() && y < region.areas.height());
+            on_grid
+                .filter(|donor| region.receiver(donor.0, donor.1) == Some((x, y)))
+                .max_by_key(|&donor| region.areas[donor])
+        };
+        self.downstream(std::iter::successors(Some(cell), largest_donor).last().unwrap_or(cell)).collect()
+    }
+
+    /// Cells with data, evenly spread, and at most about 40,000 of them.
+    pub fn sample(&self) -> impl Iterator<Item = Cell> {
+        let (heights, (width, height)) = (&self.region.heights, self.region.heights.size());
+        let step = (width * height / 40_000).isqrt() + 1;
+        let cells =
+            (0..height).step_by(step).flat_map(move |y| (0..width).step_by(step).map(move |x| (x, y)));
+        cells.filter(|&cell| heights[cell] != fixed::NODATA)
+    }
+
+    /// The difference from other heights that all but a fiftieth of the cells stay within.
+    pub fn usual_change_m(&self, other: &Raster<i32>) -> f32 {
+        let change_m = |(x, y)| (self.region.height_m(x, y) - fixed::to_metres(other[(x, y)])).abs();
+        nearly_largest(self.sample().map(change_m)).max(1e-4)
+    }
+
+    /// The slope that all but a fiftieth of the cells stay within.
+    pub fn usual_slope(&self) -> f32 {
+        nearly_largest(self.sample().map(|cell| self.slope(cell)))
+    }
+}
+
+/// The height at a column and row, or NaN off the grid.
+pub fn height_m(heights: &Raster<i32>, at: Vec2) -> f32 {
+    let inside = at.min_element() >= -0.5
+        && at.x <= heights.width() as f32 - 0.5
+        && at.y <= heights.height() as f32 - 0.5;
+    if inside {
+        heights.linear(at.x.into(), at.y.into(), |&height| fixed::to_metres(height)) as f32
+    } else {
+        f32::NAN
+    }
+}
+
+/// One cell in this many is drawn, along each side. Every adapter takes textures 8192 wide.
+pub fn stride<T>(cells: &Raster<T>) -> usize {
+    let fits = |&stride: &usize| {
+        let [width, height] = [cells.width(), cells.height()].map(|side| side.div_ceil(stride));
+        width * height <= MOST_CELLS && width.max(height) <= 8192
+    };
+    (1..).find(fits).expect("one cell fits")
+}
+
+/// Sends the cells that are drawn to the device.
+pub fn upload<T: bytemuck::Pod + Default + Send + Sync>(
+    graphics: &Graphics,
+    cells: &Raster<T>,
+) -> wgpu::Buffer {
+    match stride(cells) {
+        1 => graphics.cells(cells.cells()),
+        stride => {
+            let (width, height) = (cells.width().div_ceil(stride), cells.height().div_ceil(stride));
+            graphics.cells(Raster::from_fn(width, height, |x, y| cells[(x * stride, y * stride)]).cells())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use quell::pipeline::{Backend, Eroder, Request};
+
+    use super::*;
+
+    #[test]
+    fn thinned_cells_drain_into_larger_rivers() {
+        let mut request = Request::default();
+        (request.settings.region.width, request.settings.region.height, request.settings.erosion.passes) =
+            (8200, 21, 1);
+        let region = Eroder::new(Backend::Cpu).erode(&request).unwrap().region;
+        let numbers = Numbers::detailed(region, 33.0);
+        assert_eq!((numbers.block.size, numbers.block.cell_m), ([4100, 11], 66.0));
+        let (flow, areas) = numbers.drainage();
+        let mut links = 0;
+        for (x, y) in (0..11).flat_map(|y| (0..4100).map(move |x| (x, y))) {
+            if let Some((dx, dy)) = flow::STEPS.get(flow[(x, y)] as usize) {
+                assert!(areas[(x.wrapping_add_signed(*dx), y.wrapping_add_signed(*dy))] >= areas[(x, y)]);
+                links += 1;
+            }
+        }
+        assert!(links > 4000 * 9);
+    }
+}

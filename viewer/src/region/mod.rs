@@ -1,0 +1,288 @@
+//! The region: erosion as it runs, its data views, brushes and plots.
+
+mod brush;
+mod frame;
+mod kernels;
+mod panel;
+mod plots;
+mod runner;
+mod views;
+mod windows;
+
+use std::path::PathBuf;
+
+use egui::Ui;
+use quell::Result;
+use quell::erosion::gpu::Gpu;
+use quell::io::Project;
+use quell::layers::detail;
+use quell::pipeline::Backend;
+
+use self::{
+    brush::Brush,
+    frame::Cell,
+    kernels::Kernels,
+    plots::Plots,
+    runner::{Outcome, Runner},
+};
+pub use self::{
+    frame::{Numbers, height_m},
+    runner::{Frame, erode_while_wanted, eroder},
+};
+use crate::View;
+use crate::app::Desk;
+use crate::board::Laid;
+use crate::render::{Ground, Segment, Shared};
+use crate::ui::viewport::Viewport;
+use crate::worker::Worker;
+
+#[derive(Clone, PartialEq)]
+struct DetailWant {
+    project: Shared<Project>,
+    of: Shared<Numbers>,
+    levels: u32,
+    gpu: Option<Shared<Gpu>>,
+}
+
+struct Detail {
+    want: DetailWant,
+    numbers: Shared<Numbers>,
+    ground: Ground,
+}
+
+/// Where the run should be.
+struct Playhead {
+    /// With none, the run goes to its end as fast as it can.
+    pass: Option<f32>,
+    playing: bool,
+    passes_a_second: f32,
+}
+
+pub struct RegionMode {
+    runs: Worker<runner::Want, Frame>,
+    details: Worker<DetailWant, Detail>,
+    kernels: Kernels,
+    /// The kernels that work may use now.
+    gpu: Option<Shared<Gpu>>,
+    playhead: Playhead,
+    /// The last run that finished.
+    finished: Option<Frame>,
+    /// How that run's job went on the CPU and on the GPU.
+    outcomes: [Option<Outcome>; 2],
+    /// The result to compare with, and whether it is shown in place of the present one.
+    pinned: Option<Frame>,
+    show_pinned: bool,
+    brush: Brush,
+    show_plots: bool,
+    plots: Option<Plots>,
+    /// A cell of the river whose profile is plotted.
+    river: Option<Cell>,
+    show_board: bool,
+    board_strokes: Option<(Shared<Laid>, Shared<Vec<Segment>>)>,
+    viewport: Viewport,
+    pointer_over: bool,
+}
+
+impl RegionMode {
+    pub fn new(desk: &Desk, shaders: Option<PathBuf>, show_plots: bool) -> Result<Self> {
+        let (mut runner, graphics) = (Runner::new(&desk.graphics), desk.graphics.clone());
+        let details = Worker::spawn(&desk.context, move |want: DetailWant, hatch| {
+            let (request, coarse) = (&want.project.request, &want.of.region);
+            let mut erode = erode_while_wanted(want.gpu.as_ref(), hatch);
+            let fine = detail::region(
+                request.seed,
+                &request.settings,
+                &request.inputs,
+                coarse,
+                want.levels,
+                &mut erode,
+            )?;
+            let numbers = Numbers::detailed(fine, coarse.cell_m);
+            Ok(Detail { ground: numbers.upload(&graphics), numbers: numbers.into(), want: want.clone() })
+        });
+        Ok(Self {
+            runs: Worker::spawn(&desk.context, move |want, hatch| runner.make(want, hatch)),
+            details,
+            kernels: Kernels::new(&desk.graphics, &desk.context, shaders)?,
+            gpu: None,
+            playhead: Playhead { pass: None, playing: false, passes_a_second: 50.0 },
+            finished: None,
+            outcomes: [None, None],
+            pinned: None,
+            show_pinned: false,
+            brush: Brush::default(),
+            show_plots,
+            plots: None,
+            river: None,
+            show_board: true,
+            board_strokes: None,
+            viewport: Viewport::new(0.68, 6.0),
+            pointer_over: false,
+        })
+    }
+
+    /// The moment of the run that is shown.
+    pub fn frame(&self) -> Option<&Frame> {
+        self.runs.latest.as_ref()
+    }
+
+    /// The last run that finished, which may be of earlier settings.
+    pub fn finished(&self) -> Option<&Frame> {
+        self.finished.as_ref()
+    }
+
+    /// The finished region of the document as it is now.
+    pub fn current(&self, desk: &Desk) -> Option<&Frame> {
+        self.finished().filter(|frame| frame.project == desk.document.state.project)
+    }
+
+    pub fn gpu(&self) -> Option<Shared<Gpu>> {
+        self.gpu.clone()
+    }
+
+    pub fn busy(&self) -> bool {
+        self.runs.busy()
+            || self.details.busy()
+            || self.kernels.busy()
+            || self.brush.stroke.is_some()
+            || self.playhead.playing
+    }
+
+    /// Why there is no region.
+    pub fn failure(&self) -> Option<&String> {
+        self.runs.failure.as_ref()
+    }
+
+    /// Why the region is drawn without the detail that was asked for.
+    pub fn detail_failure(&self, desk: &Desk) -> Option<&String> {
+        self.details
+            .failure
+            .as_ref()
+            .filter(|_| desk.view == View::Region && desk.detail.is_some_and(|levels| levels > 0))
+    }
+
+    pub fn compile_error(&self) -> Option<&str> {
+        self.kernels.compile_error()
+    }
+
+    /// Plays the run from its start.
+    pub fn replay(&mut self) {
+        (self.playhead.pass, self.playhead.playing) = (Some(0.0), true);
+    }
+
+    /// Takes in what the threads have made.
+    pub fn collect(&mut self) {
+        self.kernels.collect();
+        self.details.collect();
+        if self.runs.collect()
+            && let Some(frame @ Frame { outcome: Some(outcome), .. }) = &self.runs.latest
+        {
+            if !self
+                .finished
+                .as_ref()
+                .is_some_and(|last| last.project.request.erodes_like(&frame.project.request))
+            {
+                self.outcomes = [None, None];
+            }
+            self.outcomes[usize::from(frame.gpu.is_some())] = Some(outcome.clone());
+            self.finished = Some(frame.clone());
+        }
+    }
+
+    /// Asks for the pass, and the detail, that should be shown.
+    pub fn erode(&mut self, ui: &Ui, desk: &mut Desk, needed: bool) {
+        if desk.view.mode() != crate::Mode::Region {
+            (self.playhead.pass, self.playhead.playing) = (None, false);
+            self.brush.released = self.brush.stroke.is_some();
+        }
+        self.end_stroke(desk);
+        if !needed {
+            return;
+        }
+        let wanted =
+            desk.backend == Backend::Gpu || (desk.backend == Backend::Auto && !desk.graphics.is_software());
+        self.gpu = if wanted { self.kernels.get() } else { None };
+        if desk.backend == Backend::Gpu && self.kernels.busy() {
+            return;
+        }
+        self.runs.ask(runner::Want {
+            project: desk.document.state.project.clone(),
+            backend: desk.backend,
+            gpu: self.gpu(),
+            pass: self.playhead.pass.map_or(u32::MAX, |pass| pass as u32),
+            stroke: self.brush.stroke.clone(),
+            map: self.brush.tool.filter(|_| self.brush.show_map),
+            numbers: self.playhead.pass.is_none()
+                || self.finished.is_none()
+                || self.show_plots
+                || self.pointer_over
+                || desk.view == View::Change,
+            profile: self.show_plots,
+        });
+        // Detail waits for the end of a drag, and leaves the cores to the preview.
+        if let Some(frame) = self
+            .current(desk)
+            .filter(|_| desk.view == View::Region && !ui.input(|input| input.pointer.any_down()))
+            && let levels @ 1.. = desk.detail.unwrap_or(usual_detail(&frame.project))
+            && self.detail(desk).is_none()
+        {
+            let want = DetailWant {
+                project: frame.project.clone(),
+                of: frame.numbers.clone(),
+                levels,
+                gpu: self.gpu(),
+            };
+            self.details.ask(want);
+        }
+    }
+
+    /// The detail of the last finished run, at the level that is wanted.
+    fn detail(&self, desk: &Desk) -> Option<&Detail> {
+        let (frame, detail) = (self.finished()?, self.details.latest.as_ref()?);
+        (detail.want.of == frame.numbers
+            && detail.want.levels == desk.detail.unwrap_or(usual_detail(&frame.project)))
+        .then_some(detail)
+    }
+
+    /// Moves the playhead on, but never far ahead of a run that cannot keep up.
+    pub fn play(&mut self, ui: &Ui, desk: &Desk) {
+        let passes = desk.document.request().settings.erosion.passes;
+        let painting = self.brush.stroke.is_some();
+        let shown = self.frame().map_or(0, |frame| frame.pass) as f32;
+        let Playhead { pass, playing, passes_a_second } = &mut self.playhead;
+        if painting || *playing {
+            let now = pass.unwrap_or(shown);
+            let next = now + *passes_a_second * ui.input(|input| input.stable_dt).min(0.25);
+            *pass = Some(next.min(shown + 1.0 + 0.25 * *passes_a_second).max(now));
+            ui.ctx().request_repaint();
+        }
+        if !painting && pass.is_some_and(|pass| pass >= passes as f32) {
+            (*pass, *playing) = (None, false);
+        }
+    }
+
+    /// Once a released stroke is painted in, makes it the document's, and starts the run again.
+    fn end_stroke(&mut self, desk: &mut Desk) {
+        if self.brush.stroke.is_some()
+            && let Some(failure) = self.runs.failure.take()
+        {
+            desk.complain(failure);
+        } else if let Some((stroke, inputs)) = self.frame().and_then(|frame| frame.painted.clone())
+            && self.brush.released
+            && self.brush.stroke == Some(stroke)
+        {
+            desk.document.edit_request(|request| request.inputs = inputs);
+            desk.document.state.unsaved_painting = true;
+        } else {
+            return;
+        }
+        (self.brush.stroke, self.brush.released) = (None, false);
+        self.replay();
+    }
+}
+
+/// Doublings of detail that bring a small region to about the size of a window.
+pub fn usual_detail(project: &Project) -> u32 {
+    let (width, height) = project.size();
+    (0..2).filter(|levels| width.max(height) << levels < 500).count() as u32
+}

@@ -1,0 +1,116 @@
+//! The region's controls: the transport bar, the brushes, the comparison and the back end.
+
+use egui::{Button, DragValue, Key, Slider, Ui};
+use quell::pipeline::Backend;
+
+use super::{RegionMode, usual_detail};
+use crate::View;
+use crate::app::Desk;
+use crate::ui::{pressed, theme};
+
+impl RegionMode {
+    /// Play, pause, step, restart and scrub.
+    pub(super) fn transport(&mut self, ui: &mut Ui, desk: &Desk) {
+        let passes = desk.document.request().settings.erosion.passes;
+        let shown = self.frame().map_or(0, |frame| frame.pass);
+        let playhead = &mut self.playhead;
+        let mut pass = playhead.pass.map_or(shown, |pass| pass as u32);
+        ui.add_space(3.0);
+        ui.horizontal(|ui| {
+            if ui.button("Restart").on_hover_text("Back to pass 0").clicked() {
+                playhead.pass = Some(0.0);
+            }
+            let running = playhead.playing || (playhead.pass.is_none() && shown < passes && self.runs.busy());
+            let play = Button::new(if running { "Pause" } else { "Play" }).min_size([54.0, 0.0].into());
+            if ui.add(play).on_hover_text("Key: Space").clicked() || pressed(ui, Key::Space) {
+                playhead.pass = Some(if !running && pass >= passes { 0.0 } else { pass as f32 });
+                playhead.playing = !running;
+            }
+            if ui.add_enabled(pass < passes, Button::new("Step")).on_hover_text("One pass on").clicked() {
+                (playhead.pass, playhead.playing) = (Some(pass as f32 + 1.0), false);
+            }
+            let label = ui.label("Pass");
+            ui.spacing_mut().slider_width = (ui.available_width() - 250.0).max(40.0);
+            let scrubber =
+                Slider::new(&mut pass, 0..=passes).clamping(egui::SliderClamping::Edits).smart_aim(false);
+            if ui.add(scrubber).labelled_by(label.id).changed() {
+                (playhead.pass, playhead.playing) = (Some(pass as f32), false);
+            }
+            let pace = DragValue::new(&mut playhead.passes_a_second).range(1.0..=10_000.0).max_decimals(0);
+            ui.add(pace.suffix(" passes/s")).on_hover_text("How fast it plays, at most");
+            ui.toggle_value(&mut self.show_plots, "Plots")
+                .on_hover_text("With the plots open, click a river to see its profile");
+        });
+        ui.add_space(1.0);
+    }
+
+    pub fn panel(&mut self, ui: &mut Ui, desk: &mut Desk, no_board: Option<&String>) {
+        desk.detail_slider(ui, usual_detail(&desk.document.state.project));
+        theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_board, "The board"));
+        if let Some(cause) = no_board.filter(|_| self.show_board) {
+            theme::hint(ui, &format!("There is no board, as {cause}"));
+        }
+        theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
+        theme::section(ui, "Back end", true, |ui| self.backends(ui, desk));
+        theme::section(ui, "Compare", desk.view == View::Compare, |ui| self.comparison(ui, desk));
+    }
+
+    fn backends(&self, ui: &mut Ui, desk: &mut Desk) {
+        theme::row(ui, "Erode on", |ui, _| {
+            ui.selectable_value(&mut desk.backend, Backend::Auto, "Auto")
+                .on_hover_text("Whichever is faster");
+            ui.selectable_value(&mut desk.backend, Backend::Cpu, "CPU");
+            ui.selectable_value(&mut desk.backend, Backend::Gpu, "GPU").on_hover_text(desk.graphics.name());
+        });
+        let outcomes = ["CPU time", "GPU time"].into_iter().zip(&self.outcomes).map(|(name, outcome)| {
+            let figures =
+                outcome.as_ref().map(|it| format!("{}  ·  {}", theme::duration(it.seconds), it.checksum));
+            (name, figures.unwrap_or("Switch to measure".into()))
+        });
+        theme::figures(ui, "back ends", &outcomes.collect::<Vec<_>>());
+        match &self.outcomes {
+            [Some(cpu), Some(gpu)] if cpu.checksum == gpu.checksum => {
+                _ = ui.colored_label(theme::GOOD, "The checksums agree")
+            }
+            [Some(_), Some(_)] => _ = ui.colored_label(theme::BAD, "The checksums differ"),
+            _ => {}
+        }
+        let fallback = self.kernels.unusable().or(self.frame().and_then(|frame| frame.fallback.as_deref()));
+        if let Some(cause) = fallback.filter(|_| desk.backend != Backend::Cpu) {
+            ui.colored_label(theme::ACCENT, format!("Eroding on the CPU, as {cause}"));
+        } else if desk.backend == Backend::Gpu && self.kernels.busy() {
+            theme::hint(ui, "Compiling the kernels…");
+        } else if desk.graphics.is_software() && self.outcomes[1].is_some() {
+            theme::hint(ui, "This adapter is a software one, so its time is not a GPU's.");
+        }
+    }
+
+    fn comparison(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        ui.horizontal(|ui| {
+            let finished = self.frame().filter(|frame| frame.outcome.is_some()).cloned();
+            if ui.add_enabled(finished.is_some(), Button::new("Pin this result")).clicked() {
+                self.pinned = finished.map(|frame| super::Frame { map: None, ..frame });
+            }
+            ui.add_enabled_ui(self.pinned.is_some(), |ui| {
+                ui.toggle_value(&mut self.show_pinned, "Show pinned");
+                if ui.button("Show difference").clicked() {
+                    (desk.view, self.show_pinned) = (View::Compare, false);
+                }
+            });
+        });
+        let Some(pinned) = &self.pinned else { return };
+        let (then, now) = (&pinned.project.request, desk.document.request());
+        let mut changes = Vec::from_iter(
+            (then.seed != now.seed).then(|| ("seed", format!("{} to {}", then.seed, now.seed))),
+        );
+        for knob in
+            quell::settings::knobs().filter(|knob| knob.get(&then.settings) != knob.get(&now.settings))
+        {
+            let [from, to] = [then, now].map(|request| theme::short(knob.get(&request.settings)));
+            changes.push((knob.key, format!("{from} to {to}")));
+        }
+        changes
+            .extend((!std::sync::Arc::ptr_eq(&then.inputs, &now.inputs)).then(|| ("maps", "changed".into())));
+        theme::figures(ui, "changes", &changes);
+    }
+}

@@ -1,0 +1,52 @@
+//! The viewer, driven by its labels and checked by what it draws. With no adapter these tests are
+//! listed as ignored, unless `QUELL_REQUIRE_GPU` is set: then they fail. So is the window's without
+//! Xvfb and xdotool.
+
+mod board;
+mod files;
+mod panel;
+mod session;
+mod views;
+mod window;
+
+use libtest_mimic::{Arguments, Trial};
+
+macro_rules! trials {
+    ($($test:path),+ $(,)?) => {
+        [$(Trial::test(stringify!($test), || Ok($test()))),+]
+    };
+}
+
+fn main() -> std::process::ExitCode {
+    let optional = std::env::var_os("QUELL_REQUIRE_GPU").is_none();
+    let no_adapter = optional && quell::erosion::gpu::adapters().is_empty();
+    let no_display = no_adapter || !cfg!(target_os = "linux") || (optional && !window::has_tools());
+    let drawing = trials![
+        panel::sliders_reset_undo_and_redo,
+        panel::an_edit_redoes_only_what_depends_on_it,
+        panel::the_pickers_choose_a_seed_and_a_preset,
+        panel::the_transport_reaches_any_pass_and_the_same_end,
+        panel::the_gpu_draws_the_same_picture_and_agrees,
+        panel::a_saved_kernel_reruns_and_a_broken_one_is_reported,
+        panel::a_refused_knob_shows_its_error_until_it_is_undone,
+        panel::a_click_chooses_a_window,
+        panel::a_site_opens_and_the_campaign_steps,
+        board::a_fear_keeps_a_pinned_node_and_can_be_undone,
+        board::the_reveal_hides_trails,
+        board::the_walker_keeps_toblers_pace,
+        files::painting_is_asked_about_saved_and_reopened,
+        files::a_heightmap_is_asked_about_imported_and_exported,
+        files::a_saved_board_opens_as_it_was,
+        files::a_lost_device_loses_no_work,
+        views::each_region_view_draws_its_data,
+        views::each_board_view_draws_its_data,
+        views::a_stage_has_water_and_a_corridor,
+        views::the_ground_is_the_right_way_round_and_casts_shadows,
+        views::a_screenshot_needs_no_window,
+    ];
+    let trials = drawing.map(|trial| trial.with_ignored_flag(no_adapter)).into_iter();
+    let windows = trials![window::the_real_window_orbits_follows_a_slider_and_rests];
+    let trials = trials.chain(windows.map(|trial| trial.with_ignored_flag(no_display)));
+    let trials = trials.chain(trials![window::with_no_adapter_it_says_what_to_install]);
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
