@@ -9,7 +9,7 @@ use super::{Creeks, EYE_M, LANDMARK_M, SIGHT_HEXES, Span, Window, creeks, trace}
 use crate::Settings;
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
-use crate::hex::{Grid, Tile};
+use crate::hex::Tile;
 
 /// The least distance from a viewer to its target, and between two tease spots, in hexes.
 const SPOT_HEXES: u32 = 3;
@@ -92,27 +92,34 @@ impl Features {
 
 /// Counts tease spots, given the playable tiles' heights in row order.
 fn tease_spots(view: &View, heights_m: &[f64], span: Span) -> u32 {
-    let grid = Grid { margin: 0, ..view.grid };
-    let offsets: Vec<Tile> = Tile::default().around(SPOT_HEXES, SIGHT_HEXES).collect();
-    let mut near_a_spot = vec![false; heights_m.len()];
+    // In a padded axial array each step between tiles is one stride, and no target needs a bounds test.
+    let (grid, pad) = (view.grid, SIGHT_HEXES as i32);
+    let (width, skew) = (grid.columns as i32 + 2 * pad, grid.columns as i32 / 2);
+    let stride = |step: Tile| step.r * width + step.q;
+    let place = |tile: Tile| (stride(tile) + stride(Tile::new(pad, pad + skew))) as usize;
+    let mut padded_m = vec![f64::INFINITY; place(Tile::new(0, grid.rows as i32 + pad))];
+    grid.playable().zip(heights_m).for_each(|(tile, &height_m)| padded_m[place(tile)] = height_m);
+    let steps: Vec<(Tile, isize)> =
+        Tile::default().around(SPOT_HEXES, SIGHT_HEXES).map(|step| (step, stride(step) as isize)).collect();
+
+    let mut near_a_spot = vec![false; padded_m.len()];
     let mut spots = 0;
-    for (index, (viewer, &viewer_m)) in grid.playable().zip(heights_m).enumerate() {
-        if near_a_spot[index] || viewer_m - span.low_m < OVERLOOK_M {
+    for (viewer, &viewer_m) in grid.playable().zip(heights_m) {
+        let (here, highest_m) = (place(viewer), viewer_m - OVERLOOK_M);
+        if near_a_spot[here] || highest_m < span.low_m {
             continue;
         }
-        let teases = |offset: &Tile| {
-            let target = Tile::new(viewer.q + offset.q, viewer.r + offset.r);
-            grid.index(target).map(|index| heights_m[index]).is_some_and(|target_m| {
-                let line = || [(viewer.centre(), viewer_m + EYE_M), (target.centre(), target_m + LANDMARK_M)];
-                viewer_m - target_m >= OVERLOOK_M
-                    && clears_ground(line(), 1.0 / ROUGH_SAMPLES_PER_EDGE, |at| view.height_m(at))
-            })
+        let targets = steps.iter().map(|&(step, stride)| (step, padded_m[here.wrapping_add_signed(stride)]));
+        let sees = |(step, target_m): (Tile, f64)| {
+            let line = [
+                (viewer.centre(), viewer_m + EYE_M),
+                (viewer.centre() + step.centre(), target_m + LANDMARK_M),
+            ];
+            clears_ground(line, 1.0 / ROUGH_SAMPLES_PER_EDGE, |at| view.height_m(at))
         };
-        if offsets.iter().any(teases) {
+        if targets.filter(|&(_, target_m)| target_m <= highest_m).any(sees) {
             spots += 1;
-            for index in viewer.around(1, SPOT_HEXES - 1).filter_map(|tile| grid.index(tile)) {
-                near_a_spot[index] = true;
-            }
+            viewer.around(1, SPOT_HEXES - 1).for_each(|tile| near_a_spot[place(tile)] = true);
         }
     }
     spots

@@ -136,6 +136,13 @@ impl Tracer<'_> {
             downstream = Some(touched);
             run.pop();
         }
+        // It also skips a tile where the flow would double back past it.
+        if let Some(&(last, _)) = run.last() {
+            let below = |&tile: &Tile| {
+                self.creeks[self.place(tile)?].downstream.filter(|next| next.distance(last) == 1)
+            };
+            downstream = std::iter::successors(downstream, below).last();
+        }
         if run.len() > 1 {
             for &(tile, area_ha) in run.iter().rev() {
                 let index = self.view.grid.index(tile).expect("runs stay on the grid");
@@ -166,8 +173,16 @@ fn extend(run: &mut Vec<(Tile, f64)>, tile: Tile, area_ha: f64) {
     if run.last().is_some_and(|&(last, _)| last == tile) {
         return;
     }
-    if let Some(touched) = run.iter().position(|&(earlier, _)| earlier.distance(tile) <= 1) {
-        run.truncate(touched + usize::from(run[touched].0 != tile));
+    // A run moves one hex a step, so from a tile n hexes away the next n − 2 cannot touch either.
+    let mut place = 0;
+    while let Some(&(earlier, _)) = run.get(place) {
+        match earlier.distance(tile) as usize {
+            hexes @ (0 | 1) => {
+                run.truncate(place + hexes);
+                break;
+            }
+            hexes => place += hexes - 1,
+        }
     }
     run.push((tile, area_ha));
 }

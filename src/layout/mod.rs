@@ -60,14 +60,16 @@ pub fn layout(ground: &Ground, pins: &Pins, seed: u64) -> Result<Layout> {
 
 /// The first placement in which no rule gives way, or else the one that keeps the higher rules.
 fn best_draft(home: &Home, pins: &Pins, crossings: &[Tile], stream: &mut Stream) -> Result<Draft> {
-    let mut draft =
-        || nodes::place(home, pins, crossings, stream).map(|nodes| trails::lay(home, pins, nodes));
-    let mut best = draft()?;
+    let mut place = || nodes::place(home, pins, crossings, stream);
+    let mut best = trails::lay(home, pins, place()?);
     for _ in 1..PLACEMENTS {
-        if best.layout.gave_way.is_empty() {
-            break;
+        let Some(&highest) = best.layout.gave_way.first() else { break };
+        let placement = place()?;
+        // Trails are most of the work, and cannot mend a move.
+        if !placement.all_moved && highest >= Rule::Move {
+            continue;
         }
-        let next = draft()?;
+        let next = trails::lay(home, pins, placement);
         if next.merit() > best.merit() {
             best = next;
         }

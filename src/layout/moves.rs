@@ -45,8 +45,7 @@ impl Mover<'_> {
                 continue;
             }
             // It stays if it can, and otherwise goes no further than it must.
-            let nearest =
-                self.placer.free.iter().copied().filter(|&tile| self.cautious && self.allows(0, tile));
+            let nearest = self.placer.free_tiles().filter(|&tile| self.cautious && self.allows(0, tile));
             let Some(tile) = nearest.min_by_key(|tile| tile.distance(node.tile)) else {
                 refuse!(
                     "{node} has nowhere to stand that is {NODE_SPACING} hexes from the other pinned nodes"

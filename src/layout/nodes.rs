@@ -8,6 +8,7 @@ use super::search::Search;
 use super::teases::{self, View};
 use super::{Kind, NODE_SPACING, Node, Pins, moves};
 use crate::error::{Result, refuse};
+use crate::ground::SIGHT_HEXES;
 use crate::hex::{Corner, Tile};
 use crate::random::{self, Stream};
 
@@ -15,11 +16,11 @@ use crate::random::{self, Stream};
 const BENCH_BASE: f64 = 0.3;
 
 /// How much a landmark favours a tile that a placed node sees, through the trees or by a vista.
-const NATURAL_WEIGHT: f64 = 2.2;
-const VISTA_WEIGHT: f64 = 1.8;
+const NATURAL_WEIGHT: f64 = 2.6;
+const VISTA_WEIGHT: f64 = 1.5;
 
 /// Landmarks favour such tiles until there are this many more of them than teases wanted.
-const SPARE_TEASES: u32 = 2;
+const SPARE_TEASES: u32 = 1;
 
 /// How far chance may move a tile's score, as a share of it.
 const JITTER: f64 = 0.12;
@@ -40,10 +41,14 @@ pub(super) struct Placer<'a> {
     pub home: &'a Home<'a>,
     pins: &'a Pins,
     pub nodes: Vec<Node>,
-    /// The dry home tiles that no node is too near.
-    pub free: Vec<Tile>,
-    /// For each tile, hexes to the nearest node.
+    /// The dry home tiles, north row first.
+    dry: Vec<Tile>,
+    /// For each tile, whether it is one of those and no node is too near it.
+    free: Vec<bool>,
+    /// For each tile, hexes to the nearest node, up to `ample`.
     room: Vec<u32>,
+    /// Room beyond which more is no better: well over what each node will have in the end.
+    ample: u32,
     /// For each tile, the best view of it from a node that is nearer to spawn.
     views: Vec<Option<View>>,
     /// How many nodes have had their views noted.
@@ -99,16 +104,20 @@ fn new_nodes(home: &Home, pins: &Pins, crossings: &[Tile]) -> Vec<Node> {
 
 impl<'a> Placer<'a> {
     fn new(home: &'a Home<'a>, pins: &'a Pins, noise: u32) -> Self {
-        let (grid, teases) = (home.ground.grid(), home.ground.settings().layout.teases);
+        let (grid, knobs) = (home.ground.grid(), &home.ground.settings().layout);
+        let free: Vec<bool> = grid.tiles().map(|tile| home.has_dry_tile(tile)).collect();
+        let ample = (3 * grid.columns * grid.rows / knobs.nodes).isqrt().max(NODE_SPACING);
         Self {
             home,
             pins,
             nodes: Vec::new(),
-            free: grid.playable().filter(|&tile| home.has_dry_tile(tile)).collect(),
-            room: vec![u32::MAX; grid.tile_count()],
+            dry: grid.tiles().zip(&free).filter(|&(_, &free)| free).map(|(tile, _)| tile).collect(),
+            free,
+            room: vec![ample; grid.tile_count()],
+            ample,
             views: vec![None; grid.tile_count()],
             viewers: 0,
-            views_wanted: if teases == 0 { 0 } else { teases + SPARE_TEASES },
+            views_wanted: if knobs.teases == 0 { 0 } else { knobs.teases + SPARE_TEASES },
             from_spawn: None,
             noise,
         }
@@ -129,20 +138,24 @@ impl<'a> Placer<'a> {
             search.spread(u64::MAX, |side| home.side_ms(side));
             self.from_spawn = Some(search);
         }
-        if node.kind != Kind::Spawn || self.pins.player.is_none() {
-            self.free.retain(|tile| tile.distance(node.tile) >= NODE_SPACING);
-        }
-        for &tile in &self.free {
-            let index = self.index(tile);
-            self.room[index] = self.room[index].min(tile.distance(node.tile));
-        }
+        let keeps_others_off = node.kind != Kind::Spawn || self.pins.player.is_none();
+        node.tile.around(0, self.ample - 1).for_each(|tile| {
+            let Some(index) = home.ground.grid().index(tile) else { return };
+            let hexes = tile.distance(node.tile);
+            self.room[index] = self.room[index].min(hexes);
+            self.free[index] &= hexes >= NODE_SPACING || !keeps_others_off;
+        });
         self.nodes.push(node);
     }
 
     /// Whether a node may stand on a tile.
     pub fn is_free(&self, tile: Tile) -> bool {
-        let row_order = |tile: &Tile| (tile.offset().1, tile.q);
-        self.free.binary_search_by_key(&row_order(&tile), row_order).is_ok()
+        self.home.ground.grid().index(tile).is_some_and(|index| self.free[index])
+    }
+
+    /// The tiles on which a node may stand, north row first.
+    pub fn free_tiles(&self) -> impl Iterator<Item = Tile> {
+        self.dry.iter().copied().filter(|&tile| self.is_free(tile))
     }
 
     /// The best of some free tiles for a node of a kind. `crowd` holds nodes that have yet to move.
@@ -156,8 +169,8 @@ impl<'a> Placer<'a> {
 
     fn score(&self, kind: Kind, tile: Tile, crowd: &[Node]) -> f64 {
         let (ground, index) = (self.home.ground, self.index(tile));
-        // The board's edge, half a hex beyond the rim, counts as a pad at twice its distance.
-        let room = self.room[index].min(2 * ground.grid().inset(tile) as u32 + 1);
+        // The board's edge, one hex beyond the rim, counts as a pad at twice its distance.
+        let room = self.room[index].min(2 * (ground.grid().inset(tile) as u32 + 1));
         let room = crowd.iter().fold(room, |room, node| room.min(node.tile.distance(tile) + 1));
         let chance = random::signed_unit(random::hash(self.noise, index as u32));
         let weight = match (kind, self.views[index].filter(|_| self.views_wanted > 0)) {
@@ -179,7 +192,7 @@ impl<'a> Placer<'a> {
         let (ground, Some(from_spawn)) = (self.home.ground, &self.from_spawn) else { return };
         let remoteness = |tile: Tile| from_spawn.cost(corner_index(ground, Corner::of(tile, 0)));
         for viewer in &self.nodes[self.viewers..] {
-            for tile in viewer.tile.around(teases::NEAREST_HEXES, crate::ground::SIGHT_HEXES) {
+            for tile in viewer.tile.around(teases::NEAREST_HEXES, SIGHT_HEXES) {
                 let Some(index) = ground.grid().index(tile) else { continue };
                 if self.views[index] != Some(View::Natural)
                     && teases::drops(ground, viewer.tile, tile)
@@ -212,7 +225,7 @@ impl<'a> Placer<'a> {
 
     /// The free tiles of a part.
     pub fn free_in(&self, part: usize) -> Vec<Tile> {
-        self.free.iter().copied().filter(|&tile| self.home.parts.of_tile(tile) == part).collect()
+        self.free_tiles().filter(|&tile| self.home.parts.of_tile(tile) == part).collect()
     }
 
     /// Adds nodes far from each other, one at least beyond each crossing, unless they run out of room.
@@ -223,7 +236,7 @@ impl<'a> Placer<'a> {
             let needy =
                 empty.iter().filter(|_| node.kind != Kind::Spawn && new.len() - placed <= empty.len() + 2);
             let tiles = needy.map(|&(part, _)| self.free_in(part)).find(|tiles| !tiles.is_empty());
-            let tiles = tiles.unwrap_or_else(|| self.free.clone());
+            let tiles = tiles.unwrap_or_else(|| self.free_tiles().collect());
             let tile = self.best(node.kind, &tiles, &[])?;
             self.add(Node { tile, ..node });
         }
@@ -235,7 +248,7 @@ impl<'a> Placer<'a> {
         let wanted = self.home.ground.settings().layout.nodes as usize;
         new.shuffle(stream);
         for (placed, &node) in new.iter().enumerate() {
-            let Some(&tile) = self.free.first() else {
+            let Some(tile) = self.free_tiles().next() else {
                 refuse!(
                     "layout.nodes is {wanted}, but only {} fit {NODE_SPACING} hexes apart on the ground that \
                      trails can reach; lower it, or raise board.columns, board.rows or layout.crossings",

@@ -162,8 +162,8 @@ fn check_playable(ground: &Ground, what: &str, tile: Tile) -> Result<()> {
 
 /// Refuses too many nodes, a node on the wrong sort of tile, a repeated id and a second spawn.
 fn check_nodes(ground: &Ground, nodes: &[Node]) -> Result<()> {
-    if nodes.len() > ground.grid().tile_count() {
-        refuse!("there are {} nodes, which is more than the board has tiles", nodes.len());
+    if nodes.len() > ground.grid().tile_count() / 4 {
+        refuse!("there are {} nodes, which is far more than fit on the board", nodes.len());
     }
     for (place, node) in nodes.iter().enumerate() {
         check_playable(ground, &format!("node {}'s tile", node.id), node.tile)?;

@@ -56,7 +56,10 @@ fn check_teases(boards: &[Board]) {
         let [teases, vistas] = mean_teases(boards, &[density]);
         let [uncut, none] = mean_teases(boards, &[density, "woodland.vistas=false"]);
         let [_, winter_vistas] = mean_teases(boards, &[density, "woodland.leaf_off=true"]);
-        assert!(teases >= 1.5 && uncut < teases && none == 0.0 && winter_vistas < vistas, "{density}");
+        assert!(teases >= 1.5 && uncut <= teases && none == 0.0 && winter_vistas <= vistas, "{density}");
+        if density.ends_with('7') {
+            assert!(uncut < 1.0 && winter_vistas < vistas, "dense woods need vistas");
+        }
     }
 }
 

@@ -26,6 +26,11 @@ pub const MAX_BOARDS: u64 = 1_000_000;
 /// About how many cells are eroded in one batch.
 const BATCH_CELLS: u64 = 4 << 20;
 
+/// The sections whose knobs change the region, the window, and only the layout.
+const REGION: &[&str] = &["region", "erosion"];
+const WINDOW: &[&str] = &["board"];
+const LAYOUT: &[&str] = &["layout", "woodland"];
+
 /// A column of a sweep's table.
 #[derive(Clone, Copy, Debug)]
 pub struct Figure {
@@ -115,19 +120,14 @@ impl Sweep {
     ) -> Result<Swept> {
         let tally = Tally { done: AtomicU64::new(0), total: self.check()?, watch };
         let mut swept = Swept::default();
-        for settings in self.variants(&self.request.settings, &["region", "erosion"]) {
-            let cells = u64::from(settings.region.width) * u64::from(settings.region.height);
-            let batch = (BATCH_CELLS / cells).max(1);
-            for first in self.seeds.clone().step_by(batch as usize) {
-                let request =
-                    |seed| Request { seed, settings: settings.clone(), inputs: self.request.inputs.clone() };
-                let requests: Vec<Request> =
-                    (first..self.seeds.end.min(first + batch)).map(request).collect();
-                let regions = requests.par_iter().zip(eroder.erode_many(&requests));
-                let boards = regions.map(|(request, eroded)| self.on_region(request, eroded, &tally));
-                swept = self.merge(swept, self.gather(boards)?);
-                swept.regions += requests.len() as u64;
-            }
+        let mut requests = self.requests();
+        while let batch = next_batch(&mut requests)
+            && !batch.is_empty()
+        {
+            let regions = batch.par_iter().zip(eroder.erode_many(&batch));
+            let boards = regions.map(|(request, eroded)| self.on_region(request, eroded, &tally));
+            swept = self.merge(swept, self.gather(boards)?);
+            swept.regions += batch.len() as u64;
         }
         swept.rows.par_sort_by(|a, b| self.order(a, b));
         match swept.rows.first().map(|row| &row.figures) {
@@ -152,36 +152,66 @@ impl Sweep {
                 refuse!("{key} cannot vary, as the heightmap fixes it");
             }
         }
+        if self.axes_in(&["region", "board"]).next().is_none() {
+            Board::check_request(&self.request)?;
+        }
         let seeds = self.seeds.end.saturating_sub(self.seeds.start);
-        let boards =
-            self.axes.iter().fold(seeds, |boards, axis| boards.saturating_mul(axis.values().len() as u64));
+        let boards = self
+            .axes
+            .iter()
+            .fold(seeds.max(1), |boards, axis| boards.saturating_mul(axis.values().len() as u64));
         if boards > MAX_BOARDS {
             refuse!(
                 "this sweep is {boards} boards, but the limit is {MAX_BOARDS}: share it out with --shard"
             );
         }
-        Ok(boards)
+        Ok(if seeds == 0 { 0 } else { boards })
     }
 
-    /// Some settings with every combination of the axes in some sections.
-    fn variants(&self, settings: &Settings, sections: &[&str]) -> Vec<Settings> {
-        let axes = self.axes.iter().filter(|axis| sections.contains(&axis.knob().section_and_name().0));
-        axes.fold(vec![settings.clone()], |variants, axis| {
-            variants.iter().flat_map(|settings| axis.apply(settings)).collect()
+    fn axes_in(&self, sections: &[&str]) -> impl Iterator<Item = &Axis> {
+        self.axes.iter().filter(|axis| sections.contains(&axis.knob().section_and_name().0))
+    }
+
+    /// The combinations of the axes in some sections, by number.
+    fn variants(&self, sections: &[&str]) -> Range<usize> {
+        0..self.axes_in(sections).map(|axis| axis.values().len()).product()
+    }
+
+    /// Some settings with one of those combinations.
+    fn variant(&self, settings: &Settings, sections: &[&str], mut number: usize) -> Settings {
+        let mut settings = settings.clone();
+        for axis in self.axes_in(sections) {
+            let values = axis.values();
+            axis.knob().set(&mut settings, values[number % values.len()]).expect("an axis checks its values");
+            number /= values.len();
+        }
+        settings
+    }
+
+    /// Every region to erode.
+    fn requests(&self) -> impl Iterator<Item = Request> {
+        self.variants(REGION).flat_map(move |number| {
+            let settings = self.variant(&self.request.settings, REGION, number);
+            let inputs = &self.request.inputs;
+            self.seeds.clone().map(move |seed| Request {
+                seed,
+                settings: settings.clone(),
+                inputs: inputs.clone(),
+            })
         })
     }
 
     fn on_region(&self, request: &Request, eroded: Result<Eroded>, tally: &Tally) -> Result<Swept> {
         let (seed, eroded) = (request.seed, refusal(eroded)?);
-        self.gather(self.variants(&request.settings, &["board"]).into_par_iter().map(|settings| {
+        self.gather(self.variants(WINDOW).into_par_iter().map(|number| {
+            let settings = self.variant(&request.settings, WINDOW, number);
             let cut = |eroded: &Eroded| {
                 let window = choose_window(&eroded.region, seed, &settings)?;
                 Ok((window, Ground::sample(&eroded.region, window.window, &settings)?))
             };
             let ground = refusal(eroded.as_ref().map_err(|cause| Error::Input(cause.clone())).and_then(cut))?;
-            let layouts = self.variants(&settings, &["layout", "woodland"]).into_par_iter();
-            self.gather(layouts.map(|settings| {
-                let swept = self.one(seed, &settings, &ground)?;
+            self.gather(self.variants(LAYOUT).into_par_iter().map(|number| {
+                let swept = self.one(seed, &self.variant(&settings, LAYOUT, number), &ground)?;
                 match (tally.watch)(tally.done.fetch_add(1, Relaxed) + 1, tally.total) {
                     ControlFlow::Continue(()) => Ok(swept),
                     ControlFlow::Break(()) => Err(Error::Cancelled),
@@ -234,6 +264,19 @@ impl Sweep {
         let by_values = || a.values.partial_cmp(&b.values).expect("knobs are never NaN");
         figure(b).total_cmp(&figure(a)).then(a.seed.cmp(&b.seed)).then_with(by_values)
     }
+}
+
+/// The next requests, up to about [`BATCH_CELLS`].
+fn next_batch(requests: impl Iterator<Item = Request>) -> Vec<Request> {
+    let (mut batch, mut cells) = (Vec::new(), 0);
+    for request in requests {
+        cells += request.settings.region.width as u64 * request.settings.region.height as u64;
+        batch.push(request);
+        if cells >= BATCH_CELLS {
+            break;
+        }
+    }
+    batch
 }
 
 /// Parts a refusal, which costs one board, from any other failure, which ends the sweep.

@@ -101,15 +101,6 @@ impl Axis {
     pub fn values(&self) -> &[f64] {
         &self.values
     }
-
-    /// Some settings with each value in turn.
-    pub(super) fn apply(&self, settings: &Settings) -> impl Iterator<Item = Settings> {
-        self.values.iter().map(|&value| {
-            let mut settings = settings.clone();
-            self.knob.set(&mut settings, value).expect("the values were checked");
-            settings
-        })
-    }
 }
 
 impl FromStr for Axis {
