@@ -84,14 +84,9 @@ impl Plan {
     pub fn campaign(seed: u64, index: u32) -> Self {
         let (journey, place) = (index / JOURNEY, (index % JOURNEY) as usize);
         let deck = if place < DECK { first_deck(seed, journey) } else { second_deck(seed, journey) };
-        let mut directions = random::stream(random::derive_seed(seed, "stage", index.into()), "direction");
-        Self {
-            seed,
-            index,
-            archetype: deck[place % DECK],
-            coast: index % JOURNEY == FORD_STAGE,
-            direction_deg: directions.random_range(0..360u32).into(),
-        }
+        let (archetype, coast) = (deck[place % DECK], index % JOURNEY == FORD_STAGE);
+        let plan = Self { seed, index, archetype, coast, direction_deg: 0.0 };
+        Self { direction_deg: plan.stream("direction").random_range(0..360u32).into(), ..plan }
     }
 
     /// The same stage with another archetype. It stays a coast only if that is a pass.

@@ -14,9 +14,6 @@ const PITCH: DVec2 = dvec2(21.0, 20.0);
 /// The furthest that a junction strays from the lattice, on each axis.
 const JITTER: f64 = 2.0;
 
-/// Junctions lie within this many lattice steps of the centre.
-const LATTICE_RADIUS: f64 = 2.9;
-
 pub fn design(stream: &mut Stream, side: f64) -> Design {
     // The corridor crosses the straight line at each of three columns, and so never follows it.
     let mut row = |side: f64| side as i32 * stream.random_range(1..=2);
@@ -30,12 +27,11 @@ pub fn design(stream: &mut Stream, side: f64) -> Design {
 
     let mut place = |junction: IVec2| {
         let jitter = dvec2(stream.random_range(-JITTER..JITTER), stream.random_range(-JITTER..JITTER));
-        (junction, (junction.as_dvec2() * PITCH + jitter).clamp_length_max(HALF_ROUTE + 10.0))
+        (junction, junction.as_dvec2() * PITCH + jitter)
     };
     let mut joined: Vec<_> = path.iter().map(|&junction| place(junction)).collect();
     let lattice = (-2..=2).flat_map(|column| (-2..=2).map(move |row| ivec2(column, row)));
-    let free = |junction: &IVec2| !path.contains(junction) && junction.as_dvec2().length() < LATTICE_RADIUS;
-    let mut waiting: Vec<_> = lattice.filter(free).map(place).collect();
+    let mut waiting: Vec<_> = lattice.filter(|junction| !path.contains(junction)).map(place).collect();
 
     let last = joined.len() - 1;
     (joined[0].1, joined[last].1) = (dvec2(-HALF_ROUTE, 0.0), dvec2(HALF_ROUTE, 0.0));

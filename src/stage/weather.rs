@@ -1,9 +1,4 @@
 //! Weathering: Quell's erosion, run over a stage.
-//!
-//! It runs on every second cell, and what it wears away is spread back over the stage by a cubic.
-//! On the stage's own cells, a steep smooth ridge would get scratches along the grid, not gullies.
-
-use glam::DVec2;
 
 use super::curves::smoothstep;
 use super::land::FLOOR_M;
@@ -11,52 +6,59 @@ use super::{Ground, WATER_LEVEL_M, slope, to_fixed};
 use crate::erosion::{CpuRun, Inputs, MAX_FACTOR, Model, Run};
 use crate::{Raster, Result, Settings, fixed, random, settings};
 
-/// Stage cells to one cell of erosion.
-const STRIDE: usize = 2;
-
 const PASSES: u32 = 16;
 
 // The rates are held in cells, so that gullies are a few cells wide at any cell size.
-const CHANNEL_CELLS: f64 = 3.0;
+const CHANNEL_CELLS: f64 = 22.0;
 const CREEP_CELLS2: f64 = 0.03;
-const ERODIBILITY: f64 = 0.075;
+const ERODIBILITY: f64 = 0.09;
 
-/// Bumps that turn the water aside, so that it gathers. Their height is in cells, times the slope.
-const ROUGHNESS: f64 = 0.55;
+/// The slope at which a gully's sides slide, at the default relief. It opens slots into valleys.
+const SLIDING_SLOPE: f64 = 1.6;
+
+/// Bumps that turn the water aside, or it would run down a smooth ridge in parallel scratches.
+/// Their height is in cells, times the slope.
+const ROUGHNESS: f64 = 1.5;
 
 /// The radius of a basin's floor, in route units.
 const BASIN_FLOOR: f64 = 10.0;
 
 /// Erodes the heights. It makes no new water and leaves what there is.
 pub fn erode(ground: &Ground, heights: &mut Raster<f64>) -> Result<()> {
-    let worn = wear(ground, heights)?;
-    let side = ground.route.cells;
-    *heights = Raster::from_fn(side, side, |x, y| {
-        let worn_m =
-            worn.cubic(x as f64 / STRIDE as f64, y as f64 / STRIDE as f64, |&metres| metres).max(0.0);
-        (heights[(x, y)] - worn_m * ground.knobs.weathering).max(heights[(x, y)].min(FLOOR_M))
-    });
+    // A channel is one cell wide and follows the grid. A light blur hides that.
+    let worn = blurred(&blurred(&wear(ground, heights)?, (1, 0)), (0, 1));
+    for (height, worn_m) in heights.cells_mut().iter_mut().zip(worn.cells()) {
+        *height = (*height - worn_m * ground.knobs.weathering).max(height.min(FLOOR_M));
+    }
     Ok(())
 }
 
-/// The metres that full weathering takes from each cell of erosion.
-fn wear(ground: &Ground, heights: &Raster<f64>) -> Result<Raster<f64>> {
-    let Ground { route, design, plan, .. } = *ground;
-    let (side, cell_m) = (route.cells.div_ceil(STRIDE), route.cell_m * STRIDE as f64);
-    let land = Raster::from_fn(side, side, |x, y| heights[(x * STRIDE, y * STRIDE)]);
-    let slopes = Raster::from_fn(side, side, |x, y| slope(&land, x, y, cell_m));
+fn blurred(raster: &Raster<f64>, (dx, dy): (isize, isize)) -> Raster<f64> {
+    Raster::from_fn(raster.width(), raster.height(), |x, y| {
+        let at = |steps: isize| raster.clamped(x as isize + steps * dx, y as isize + steps * dy);
+        0.25 * (at(-1) + 2.0 * at(0) + at(1))
+    })
+}
+
+/// The metres that full weathering takes from each cell.
+fn wear(ground: &Ground, land: &Raster<f64>) -> Result<Raster<f64>> {
+    let Ground { route, design, plan, knobs, .. } = *ground;
+    let (side, cell_m) = (route.cells, route.cell_m);
+    let slopes = Raster::from_fn(side, side, |x, y| slope(land, x, y, cell_m));
     // Gentle ground barely erodes: the gullies belong on the ridges.
-    let softness = slopes.map(|slope| smoothstep((slope - 0.2) / 0.5));
+    let softness = slopes.map(|slope| smoothstep((slope - 0.3) / 0.5));
     let key = random::key(plan.own_seed(), "roughness");
+    let bump = |x: usize, y: usize| {
+        // The noise is turned off the grid's axes, and has features about nine cells across.
+        let at = glam::dvec2(x as f64, y as f64).rotate(glam::dvec2(0.096, 0.057));
+        random::noise(key, at.x, at.y) + 0.3 * random::signed_unit(random::hash_cell(key, x as i32, y as i32))
+    };
     let start = Raster::from_fn(side, side, |x, y| {
-        let at = DVec2::new(x as f64, y as f64).rotate(DVec2::new(0.32, 0.19));
-        let bump = random::noise(key, at.x, at.y)
-            + 0.6 * random::signed_unit(random::hash_cell(key, x as i32, y as i32));
-        to_fixed(land[(x, y)] + bump * ROUGHNESS * cell_m * slopes[(x, y)] * softness[(x, y)])
+        let bump_m = ROUGHNESS * cell_m * slopes[(x, y)] * softness[(x, y)];
+        to_fixed(land[(x, y)] + if bump_m > 0.0 { bump_m * bump(x, y) } else { 0.0 })
     });
     let outlets = Raster::from_fn(side, side, |x, y| {
-        let at = route.at_cell(x * STRIDE, y * STRIDE);
-        let on_floor = design.hollow.is_some_and(|centre| at.distance(centre) < BASIN_FLOOR);
+        let on_floor = design.hollow.is_some_and(|centre| route.at_cell(x, y).distance(centre) < BASIN_FLOOR);
         land[(x, y)] <= WATER_LEVEL_M || on_floor || x.min(y) == 0 || x.max(y) == side - 1
     });
     let inputs = Inputs {
@@ -73,7 +75,7 @@ fn wear(ground: &Ground, heights: &Raster<f64>) -> Result<Raster<f64>> {
         channel_ha: CHANNEL_CELLS * cell_m * cell_m / 1e4,
         creep_m2: CREEP_CELLS2 * cell_m * cell_m,
         infill: 0.0,
-        ..settings::Erosion::default()
+        max_slope: SLIDING_SLOPE * knobs.relief.max(1.0),
     };
     let region = settings::Region { cell_m, ..settings::Region::default() };
     let settings = Settings { region, erosion, ..Settings::default() };

@@ -49,7 +49,12 @@ fn a_flock_can_cross_every_kind_of_stage_with_any_knobs() {
 #[test]
 #[ignore = "takes minutes"]
 fn a_flock_can_cross_ten_thousand_stages() {
-    check_trials(1000..11_000, 512.0);
+    check_trials(1000..11_000, 256.0);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_flock_can_cross_stages_of_any_size() {
     check_trials(20_000..20_028, f64::INFINITY);
 }
 

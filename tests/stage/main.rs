@@ -2,6 +2,8 @@
 
 mod campaign;
 mod checker;
+#[cfg(feature = "cli")]
+mod files;
 mod ground;
 mod guarantee;
 
