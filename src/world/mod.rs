@@ -27,6 +27,7 @@ mod steering;
 mod survey;
 mod travel;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -54,6 +55,7 @@ pub struct World {
     regions: Vec<Region>,
     generated_to_m: f64,
     resets: u32,
+    unlocked: BTreeSet<String>,
     /// What stood when the rules last changed, if they have.
     revision: Option<Revision>,
     steering: Steering,
@@ -69,6 +71,7 @@ impl World {
             regions: rules.regions().iter().map(|name| Region::new(name)).collect(),
             generated_to_m: 0.0,
             resets: 0,
+            unlocked: BTreeSet::new(),
             revision: None,
             steering: Steering::fresh(seed, &rules, Claims::fresh(&rules)),
             rules,
@@ -142,8 +145,6 @@ impl World {
 
     /// Decides the rules whose ranges start within the frontier.
     fn generate(&mut self) {
-        let tags: Vec<_> =
-            self.regions.iter().map(|region| random::derive_seed(0, &fold(&region.name), 0)).collect();
         // Rules that came with a revision act only beyond the frontier as it then stood.
         let nearest_m = self.revision.as_ref().map_or(0.0, |revision| revision.at_m.floor() + 1.0);
         while let Some((index, chosen)) = self.steering.decide_next(&self.rules, self.generated_to_m) {
@@ -158,7 +159,7 @@ impl World {
                     region.all.push(Site {
                         contents: Arc::clone(&entry.contents),
                         distance_m: f64::from((drawn_m + 0.5) as u32).clamp(from_m, to_m),
-                        seed: random::derive_seed(own_seed, "site", tags[place]),
+                        seed: random::derive_seed(own_seed, "site", region.tag),
                         discovered: false,
                     });
                 }

@@ -69,7 +69,7 @@ impl World {
         Record {
             generated_to_m: self.generated_to_m,
             resets: self.resets,
-            unlocked: self.unlocked(),
+            unlocked: self.unlocked.clone(),
             regions: self.regions.iter().map(region).collect(),
             rules: self.rules.rules().to_vec(),
             revision: self.revision.clone(),
@@ -89,11 +89,12 @@ impl World {
                 refuse!("its rules were revised at {:?} m, which is not within its frontier", revision.at_m);
             }
             let decided: HashSet<_> = revision.decided.iter().map(|site| fold(site)).collect();
-            let older = |site: &Site| {
+            let older = |site: &&Site| {
                 world.rules.position(site.name()).is_none() || decided.contains(&fold(site.name()))
             };
-            world.regions = saved.clone();
-            world.regions.iter_mut().for_each(|region| region.all.retain(older));
+            for (region, saved) in world.regions.iter_mut().zip(&saved) {
+                (region.all, region.within) = (saved.all.iter().filter(older).cloned().collect(), 0);
+            }
             world.steering = revision.steering(world.seed, &world.rules, &world.regions)?;
             world.revision = Some(revision);
             world.generate();
@@ -108,11 +109,16 @@ impl World {
                 refuse!("the sites of {:?} are not those that its seed and rules give", saved.name);
             }
         }
-        (world.regions, world.resets) = (saved, record.resets);
-        if world.unlocked() != record.unlocked {
+        let found = saved.iter().flat_map(Region::sites).filter(|site| site.discovered);
+        if !found
+            .flat_map(|site| &site.contents.unlocks)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .eq(&record.unlocked)
+        {
             refuse!("what it lists as unlocked is not what its discovered sites unlock");
         }
-        Ok(world)
+        Ok(Self { regions: saved, resets: record.resets, unlocked: record.unlocked, ..world })
     }
 }
 
@@ -146,6 +152,6 @@ impl RegionRecord {
             Ok(Site { contents, distance_m, seed, discovered })
         };
         let all = sites.into_iter().chain(beyond).enumerate().map(restore).collect::<Result<_>>()?;
-        Ok(Region { name, travelled_m, all, within })
+        Ok(Region { travelled_m, all, within, ..Region::new(&name) })
     }
 }

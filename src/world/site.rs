@@ -62,6 +62,8 @@ pub struct Region {
     pub name: String,
     /// The furthest that the player has come along it.
     pub travelled_m: f64,
+    /// Its name as a number, which goes into the seeds of its sites.
+    pub(super) tag: u64,
     /// Every site drawn so far, nearest first.
     pub(super) all: Vec<Site>,
     /// How many of them lie within the frontier.
@@ -70,7 +72,8 @@ pub struct Region {
 
 impl Region {
     pub(super) fn new(name: &str) -> Self {
-        Self { name: name.into(), travelled_m: 0.0, all: Vec::new(), within: 0 }
+        let tag = crate::random::derive_seed(0, &fold(name), 0);
+        Self { name: name.into(), travelled_m: 0.0, tag, all: Vec::new(), within: 0 }
     }
 
     /// Its sites up to the frontier, nearest first.
@@ -102,9 +105,11 @@ impl Region {
         }
     }
 
-    /// Puts the sites in order, and marks the frontier among them.
+    /// Puts the sites beyond the old frontier in order, and marks the new frontier among them.
     pub(super) fn arrange(&mut self, frontier_m: f64) {
-        self.all.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m).then_with(|| a.name().cmp(b.name())));
+        let nearer =
+            |a: &Site, b: &Site| a.distance_m.total_cmp(&b.distance_m).then_with(|| a.name().cmp(b.name()));
+        self.all[self.within..].sort_unstable_by(nearer);
         self.within = self.all.partition_point(|site| site.distance_m <= frontier_m);
     }
 }

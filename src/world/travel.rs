@@ -25,14 +25,11 @@ impl World {
         let index = self.region_index(region)?;
         self.extend(to_m)?;
         let is_new = |site: &Site| !site.discovered && site.distance_m <= to_m;
-        let finds_any = self.regions[index].sites().iter().any(is_new);
-        let mut unlocked = if finds_any { self.unlocked() } else { BTreeSet::new() };
-
         let region = &mut self.regions[index];
         region.travelled_m = region.travelled_m.max(to_m + 0.0);
         let discover = |site: &mut Site| {
             site.discovered = true;
-            let unlocks = site.contents.unlocks.iter().filter(|&name| unlocked.insert(name.clone()));
+            let unlocks = site.contents.unlocks.iter().filter(|&name| self.unlocked.insert(name.clone()));
             Discovery {
                 region: region.name.clone(),
                 site: site.clone(),
@@ -53,7 +50,6 @@ impl World {
 
     /// Everything that discoveries have unlocked.
     pub fn unlocked(&self) -> BTreeSet<String> {
-        let found = self.regions.iter().flat_map(|region| region.sites()).filter(|site| site.discovered);
-        found.flat_map(|site| &site.contents.unlocks).cloned().collect()
+        self.unlocked.clone()
     }
 }

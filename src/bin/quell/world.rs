@@ -110,12 +110,17 @@ fn output<'a>(args: &Args, world: &World) -> Result<Output<'a>> {
     let target = folder.join(FORMAT.file_name());
     let is_resumed =
         resumed.as_deref().is_some_and(|file| file.canonicalize().ok() == target.canonicalize().ok());
-    if !is_resumed && io::world::read(&target).is_ok_and(|old| !world.has_progress_of(&old)) {
-        return Err(Error::Input(format!(
-            "{} holds a player's progress that this world lacks: go on from it with --resume, start over \
-             with --resume and --reset, or give another --out",
-            target.display()
-        )));
+    if !is_resumed && target.is_file() {
+        let unread = |cause| {
+            Error::Input(format!("{cause}; it may hold progress, so delete it or give another --out"))
+        };
+        if !world.has_progress_of(&io::world::read(&target).map_err(unread)?) {
+            return Err(Error::Input(format!(
+                "{} holds a player's progress that this world lacks: go on from it with --resume, start \
+                 over with --resume and --reset, or give another --out",
+                target.display()
+            )));
+        }
     }
     Ok(Output::new(folder).sparing(&args.rules))
 }
@@ -153,10 +158,7 @@ fn build_site(args: &Args, world: &World, region: &str, site: &str) -> Result<()
         }
         Destination::Board(request) => {
             let request = Request::new(request.seed, args.common.settings_over(request.settings)?);
-            Err(Error::Input(format!(
-                "boards cannot be saved yet: {}",
-                Project { request, place: None }.request.seed
-            )))
+            crate::board::build(&Project { request, place: None }, &args.common, output, &args.report)
         }
     }
 }
