@@ -10,10 +10,12 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use multiversion::multiversion;
 
 use super::CpuRun;
-use super::grid::{CHUNK, Grid, chunks, direction, each_marked, erodes, shared, step};
-use super::levels::Levels;
+use super::grid::{CHUNK, Grid, chunks, direction, each_marked, mark, shared, step};
 use crate::erosion::flow::OUTLET;
 use crate::fixed::{LIMIT, NODATA};
+
+/// Fewer dams than this are not worth waking other threads for.
+const THREADED_DAMS: usize = 600;
 
 /// A level that a cell may have to take.
 #[derive(Clone, Copy, Default)]
@@ -40,7 +42,7 @@ impl CpuRun {
             self.grid.each_band(&mut self.flooded, |first, band| {
                 for ((flooded, level), height) in band.iter_mut().zip(&surface[first..]).zip(&ground[first..])
                 {
-                    *flooded = level > height;
+                    *flooded = u8::from(level > height);
                 }
             });
         }
@@ -51,39 +53,15 @@ impl CpuRun {
         let (grid, ground, flow) = (self.grid, &self.ground[..], &self.flow[..]);
         let dams =
             grid.each_band(&mut self.surface, |first, band| find_dams(&grid, ground, flow, first, band));
-        let Some(dams) = dams.into_iter().collect() else { return false };
-        let water =
-            Water { grid, ground, flow, surface: shared(&mut self.surface), contended: grid.threads() > 1 };
+        let Some(mut dams) = dams.into_iter().collect::<Option<Vec<_>>>() else { return false };
+        let contended = grid.threads() > 1 && dams.iter().map(Vec::len).sum::<usize>() >= THREADED_DAMS;
+        if !contended {
+            dams = vec![dams.concat()];
+        }
+        let water = Water { grid, ground, flow, surface: shared(&mut self.surface), contended };
         let raised = grid.each(dams, |dams| water.raise(dams));
         let too_high = grid.each(raised, |raised| water.lower(&raised));
         too_high.iter().flatten().all(|&cell| water.level(cell) <= LIMIT)
-    }
-
-    /// Priority-flood. Cells leave the queue by rising level, so a cell's first offer is its best.
-    fn flood_from_outlets(&mut self) -> bool {
-        let (grid, ground, flow, surface) = (self.grid, &self.ground, &self.flow, &mut self.surface);
-        const UNREACHED: i32 = i32::MIN;
-        let mut queue = Levels::new();
-        for cell in grid.span() {
-            surface[cell] = if erodes(flow[cell]) { UNREACHED } else { ground[cell] };
-            if direction(flow[cell]) == OUTLET {
-                queue.push(ground[cell], cell as u32);
-            }
-        }
-        while let Some((level, cell)) = queue.pop() {
-            if level > LIMIT {
-                return false;
-            }
-            let around = grid.neighbours(surface, cell);
-            let mut unreached = (0..8).fold(0u8, |bits, d| bits | u8::from(*around[d] == UNREACHED) << d);
-            while unreached != 0 {
-                let next = grid.receiver(cell, unreached.trailing_zeros() as u8) as usize;
-                surface[next] = ground[next].max(level + step(flow[next]));
-                queue.push(surface[next], next as u32);
-                unreached &= unreached - 1;
-            }
-        }
-        true
     }
 }
 
@@ -106,7 +84,7 @@ fn find_dams(grid: &Grid, ground: &[i32], flow: &[u8], first: usize, band: &mut 
             let pair = |d: usize| pick(1, around[d][i], around[d + 1][i]);
             let below = pick(4, pick(2, pair(0), pair(2)), pick(2, pair(4), pair(6)));
             let routed = direction(flow[i]) < OUTLET;
-            marks[i] = u8::from(routed & (below.wrapping_add(step(flow[i])) > here[i]));
+            marks[i] = mark(routed & (below.wrapping_add(step(flow[i])) > here[i]));
             highest = highest.max(if routed { here[i] } else { i32::MIN });
         }
         each_marked(&mut marks, len, |i| {

@@ -5,16 +5,18 @@
 
 use std::ops::Range;
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
+use super::cells::Cells;
 use crate::Raster;
 use crate::erosion::flow::{DIRECTION_MASK, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
 
 /// Cells that a stencil handles at a time, so that its marks stay in the first-level cache.
 pub const CHUNK: usize = 2048;
 
-/// Grids with fewer cells run on one thread: waking another would cost more than it saves.
-const THREADED_CELLS: usize = 1 << 16;
+/// With fewer cells than this each, threads cost more than they save.
+const CELLS_A_THREAD: usize = 1 << 15;
 
 /// A cell's direction, from its flow byte.
 #[inline(always)]
@@ -85,11 +87,17 @@ impl Grid {
 
     /// Threads worth using.
     pub fn threads(&self) -> usize {
-        rayon::current_num_threads().min(self.len() * 2 / THREADED_CELLS).max(1)
+        rayon::current_num_threads().min(self.len() / CELLS_A_THREAD).max(1)
+    }
+
+    /// Runs `work` on a thread of the pool, if it will fork. From there a fork takes a microsecond,
+    /// where from outside it puts the caller to sleep.
+    pub fn in_pool<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        if self.threads() == 1 { work() } else { rayon::scope(|_| work()) }
     }
 
     /// Cells in a band: several bands a thread, each small enough to stay in cache.
-    pub fn band_len(&self) -> usize {
+    fn band_len(&self) -> usize {
         let (cells, threads) = (self.span().len(), self.threads());
         let in_cache = (1 << 16).max(self.stride * 64);
         cells.div_ceil(cells.div_ceil(in_cache).next_multiple_of(threads))
@@ -101,14 +109,21 @@ impl Grid {
         cells: &mut [T],
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
+        self.each(self.bands(cells).collect(), |(first, band)| work(first, band))
+    }
+
+    /// The bands of an array, each with the index of its first cell.
+    pub fn bands<'a, T>(
+        &self,
+        cells: &'a mut [T],
+    ) -> impl Iterator<Item = (usize, &'a mut [T])> + use<'a, T> {
         let (span, len) = (self.span(), self.band_len());
-        let bands = cells[span.clone()].chunks_mut(len).zip(span.step_by(len)).collect();
-        self.each(bands, |(band, first)| work(first, band))
+        span.clone().step_by(len).zip(cells[span].chunks_mut(len))
     }
 
     /// Runs `work` over some jobs, on several threads if the grid is large enough.
     pub fn each<T: Send, R: Send>(&self, jobs: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        if self.threads() == 1 {
+        if jobs.len() == 1 || self.threads() == 1 {
             jobs.into_iter().map(work).collect()
         } else {
             jobs.into_par_iter().with_max_len(1).map(&work).collect()
@@ -116,11 +131,14 @@ impl Grid {
     }
 
     /// A per-cell array of `cell(x, y)`, with `wall` round it.
-    pub fn pad<T: Copy + Send>(&self, wall: T, cell: impl Fn(usize, usize) -> T + Sync) -> Vec<T> {
-        let mut cells = vec![wall; self.len()];
-        let rows = cells[self.span()].chunks_mut(self.stride).enumerate().collect();
-        self.each(rows, |(y, row): (usize, &mut [T])| {
+    pub fn pad<T: Pod + Send + Sync>(&self, wall: T, cell: impl Fn(usize, usize) -> T + Sync) -> Cells<T> {
+        let mut cells = Cells::zeroed(self.len());
+        cells[..self.span().start].fill(wall);
+        cells[self.span().end..].fill(wall);
+        let rows = cells[self.span()].par_chunks_mut(self.stride).enumerate();
+        rows.with_min_len((1 << 16) / self.stride).for_each(|(y, row)| {
             row[..self.width].iter_mut().enumerate().for_each(|(x, value)| *value = cell(x, y));
+            row[self.width] = wall;
         });
         cells
     }
@@ -141,16 +159,21 @@ pub fn chunks<T>(first: usize, band: &mut [T]) -> impl Iterator<Item = (usize, &
     (first..).step_by(CHUNK).zip(band.chunks_mut(CHUNK))
 }
 
-/// Calls `visit` with the place of each 1 among the first `len` marks, which are 0 or 1.
+/// A mark for [`each_marked`].
+#[inline(always)]
+pub fn mark(yes: bool) -> u8 {
+    if yes { u8::MAX } else { 0 }
+}
+
+/// Calls `visit` with the place of each yes among the first `len` marks.
 #[inline(always)]
 pub fn each_marked(marks: &mut [u8; CHUNK], len: usize, mut visit: impl FnMut(usize)) {
     let whole = len.next_multiple_of(64);
     marks[len..whole].fill(0);
     for (block, marks) in marks[..whole].as_chunks::<64>().0.iter().enumerate() {
         let mut bits = 0;
-        for (i, eight) in marks.as_chunks::<8>().0.iter().enumerate() {
-            // The product gathers the low bit of each byte in the top byte.
-            bits |= u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * i);
+        for (i, &sixteen) in marks.as_chunks::<16>().0.iter().enumerate() {
+            bits |= u64::from(wide::u8x16::from(sixteen).to_bitmask()) << (16 * i);
         }
         while bits != 0 {
             visit(block * 64 + bits.trailing_zeros() as usize);
@@ -167,4 +190,9 @@ where
 {
     let bytes = zerocopy::IntoBytes::as_mut_bytes(words);
     <[A] as zerocopy::FromBytes>::mut_from_bytes(bytes).expect("atomics are laid out as their integers")
+}
+
+/// Reads a band in order, which brings it into cache many times faster than scattered reads would.
+pub fn warm(words: &[u32]) {
+    std::hint::black_box(words.iter().step_by(16).fold(0, |all, word| all | word));
 }

@@ -1,6 +1,6 @@
 //! Incision: each channel cell takes the height found one pass of travel time downstream.
 //!
-//! Walks differ in length, and a branch on that would be mispredicted at every cell. So a chunk's
+//! Walks differ in length, and a branch on that would be mispredicted at every cell. So a batch's
 //! walks advance one link a round, and are sorted into finished and unfinished without branching.
 
 use std::hint::select_unpredictable;
@@ -8,25 +8,81 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 
 use super::CpuRun;
-use super::grid::{CHUNK, Grid, chunks, direction, each_marked};
+use super::grid::{CHUNK, Grid, direction, each_marked, mark};
 use crate::erosion::flow::{FIRST_DIAGONAL, OUTLET};
-use crate::erosion::rates::{FACTOR_BITS, NEVER, PASS_TIME, Rates, area_class};
+use crate::erosion::rates::{FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME, Rates, area_class};
 use crate::fixed::scale;
 
-#[derive(Clone, Copy, Default)]
-struct Walk {
-    /// Where it began, within its chunk.
-    origin: u32,
-    cell: u32,
-    time_left: u32,
-    /// Uplift factor times time, summed over the links walked.
-    lifted: u32,
+/// Walks that advance together: enough that the few long ones do not wait on memory one by one.
+const BATCH: usize = 1 << 13;
+
+/// The model's travel times, laid out for the fewest instructions: a row for the leading bits of
+/// the area as a float, and a column for a side, a diagonal or no link.
+pub struct TravelTimes(Box<[[u32; 4]; Self::ROWS]>);
+
+impl TravelTimes {
+    const ROWS: usize = 32 << MANTISSA_BITS;
+
+    pub fn new(by_class: &[[u32; 2]]) -> Self {
+        let mut rows = Box::new([[NEVER; 4]; Self::ROWS]);
+        let leading = 1 << MANTISSA_BITS..2 << MANTISSA_BITS;
+        let areas = (0..32 - MANTISSA_BITS).flat_map(|shift| leading.clone().map(move |bits| bits << shift));
+        for area in (1..leading.start).chain(areas).take_while(|&area| area_class(area) < by_class.len()) {
+            rows[Self::row(area)][..2].copy_from_slice(&by_class[area_class(area)]);
+        }
+        Self(rows)
+    }
+
+    #[inline(always)]
+    fn row(area: u32) -> usize {
+        (f64::from(area).to_bits() >> (f64::MANTISSA_DIGITS - 1 - MANTISSA_BITS)) as usize % Self::ROWS
+    }
 }
 
-struct Rivers<'a> {
-    grid: Grid,
+/// A walk in one register: the cell reached, the time left, and its number in its batch.
+#[derive(Clone, Copy, Default)]
+struct Walk(u64);
+
+impl Walk {
+    #[inline(always)]
+    fn new(cell: usize, number: usize) -> Self {
+        Self((cell as u64) << 32 | (number as u64) << 16 | u64::from(PASS_TIME))
+    }
+
+    #[inline(always)]
+    fn cell(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn number(self) -> usize {
+        usize::from((self.0 >> 16) as u16)
+    }
+
+    #[inline(always)]
+    fn time_left(self) -> u32 {
+        u32::from(self.0 as u16)
+    }
+
+    /// The walk one link on. It means nothing if the link takes more than the time left.
+    #[inline(always)]
+    fn after(self, link: Link) -> Self {
+        Self(self.0.wrapping_add(u64::from(link.offset) << 32).wrapping_sub(link.time.into()))
+    }
+}
+
+/// The way from a cell to its receiver. An outlet's has no offset.
+#[derive(Clone, Copy)]
+struct Link {
+    offset: u32,
+    time: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Rivers<'a, const MAPPED: bool> {
+    grid: &'a Grid,
     rates: Rates,
-    travel_times: &'a [[u32; 2]],
+    travel_times: &'a [[u32; 4]; TravelTimes::ROWS],
     surface: &'a [i32],
     flow: &'a [u8],
     areas: &'a [u32],
@@ -36,110 +92,165 @@ struct Rivers<'a> {
 impl CpuRun {
     /// Cuts `surface` into `ground`.
     pub(super) fn incise(&mut self) {
-        let rivers = Rivers {
-            grid: self.grid,
+        if self.factors.is_empty() { self.incise_bands::<false>() } else { self.incise_bands::<true>() }
+    }
+
+    fn incise_bands<const MAPPED: bool>(&mut self) {
+        let rivers = Rivers::<MAPPED> {
+            grid: &self.grid,
             rates: self.model.rates,
-            travel_times: &self.model.travel_times,
+            travel_times: &self.travel_times.0,
             surface: &self.surface,
             flow: &self.flow,
             areas: &self.areas,
             factors: &self.factors,
         };
-        let incise = if self.factors.is_empty() { incise_band::<false> } else { incise_band::<true> };
-        self.grid.each_band(&mut self.ground, |first, band| incise(&rivers, first, band));
+        self.grid.each_band(&mut self.ground, |first, band| incise_band(rivers, first, band));
     }
+}
+
+/// Some walks, one array a field, so that the sums over them vectorise.
+#[derive(Default)]
+struct Batch {
+    /// Where each began, counted from the start of the band.
+    origins: Vec<u32>,
+    /// Uplift factor times time, summed over the links that each walked.
+    lifted: Vec<u32>,
+    walking: Vec<Walk>,
+    /// The walks as they ended, in that order, like the fields below.
+    ended: Vec<Walk>,
+    /// The travel time of the link that each could not finish.
+    times: Vec<u32>,
+    /// The height at the top of that link, without this pass's uplift but with the walk's.
+    heights: Vec<i32>,
+    /// The fall along that link.
+    falls: Vec<i32>,
 }
 
 #[multiversion(targets = "simd")]
-fn incise_band<const MAPPED: bool>(rivers: &Rivers, first: usize, band: &mut [i32]) {
+fn incise_band<const MAPPED: bool>(rivers: Rivers<MAPPED>, band_first: usize, ground: &mut [i32]) {
+    // With equal lengths, one bounds check serves all three.
+    let len = rivers.flow.len();
+    let rivers = Rivers { surface: &rivers.surface[..len], areas: &rivers.areas[..len], ..rivers };
+    let mut batch = Batch { origins: Vec::with_capacity(BATCH + CHUNK), ..Batch::default() };
     let mut marks = [0; CHUNK];
-    let (mut walking, mut finished) = ([Walk::default(); CHUNK], [Walk::default(); CHUNK]);
-    for (first, ground) in chunks(first, band) {
-        let len = ground.len().min(CHUNK);
-        ground.copy_from_slice(&rivers.surface[first..][..len]);
+    for place in (0..ground.len()).step_by(CHUNK) {
+        let (first, len) = (band_first + place, CHUNK.min(ground.len() - place));
         let (areas, flow) = (&rivers.areas[first..][..len], &rivers.flow[first..][..len]);
+        ground[place..][..len].copy_from_slice(&rivers.surface[first..][..len]);
         for i in 0..len {
-            marks[i] = u8::from((areas[i] >= rivers.rates.channel_cells) & (direction(flow[i]) < OUTLET));
+            marks[i] = mark((areas[i] >= rivers.rates.channel_cells) & (direction(flow[i]) < OUTLET));
         }
-        let (mut count, mut done) = (0, 0);
-        each_marked(&mut marks, len, |i| {
-            walking[count % CHUNK] =
-                Walk { origin: i as u32, cell: (first + i) as u32, time_left: PASS_TIME, lifted: 0 };
-            count += 1;
-        });
-        while count > 0 {
-            let mut kept = 0;
-            for i in 0..count {
-                let walk = walking[i % CHUNK];
-                let (next, time) = rivers.link::<MAPPED>(walk.cell);
-                let goes_on = (time <= walk.time_left) & (next != walk.cell);
-                finished[done % CHUNK] = walk;
-                walking[kept % CHUNK] = Walk {
-                    cell: next,
-                    time_left: walk.time_left.wrapping_sub(time),
-                    lifted: if MAPPED {
-                        walk.lifted.wrapping_add(rivers.uplift::<MAPPED>(walk.cell).wrapping_mul(time))
-                    } else {
-                        0
-                    },
-                    ..walk
-                };
-                kept += usize::from(goes_on);
-                done += usize::from(!goes_on);
-            }
-            count = kept;
-        }
-        for walk in &finished[..done] {
-            let height = &mut ground[walk.origin as usize];
-            *height = rivers.height_reached::<MAPPED>(walk).min(*height);
+        each_marked(&mut marks, len, |i| batch.origins.push((place + i) as u32));
+        if batch.origins.len() >= BATCH || place + len == ground.len() {
+            rivers.walk(band_first, &mut batch);
+            rivers.cut(&mut batch, ground);
+            batch.origins.clear();
         }
     }
 }
 
-impl Rivers<'_> {
+/// A slice of scratch space.
+#[inline(always)]
+fn room<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
+    items.resize(len, T::default());
+    &mut items[..len]
+}
+
+/// The part of a link's fall that lies within the time left.
+#[inline(always)]
+fn fall_within(fall: i32, time_left: u32, time: u32) -> i32 {
+    let shift = (time | PASS_TIME).ilog2() - PASS_TIME.ilog2();
+    // Integers have no vector division. This quotient of exact floats is under 2¹⁷, and never
+    // within 2⁻¹⁶ of a whole number unless it is one, so rounding it down is exact. Adding 2⁵² rounds
+    // to the nearest whole number, and leaves it in the low bits.
+    let quotient = f64::from(time_left as i32) * 65_536.0 / f64::from((time >> shift) as i32);
+    let fraction = (quotient - (0.5 - 1.0 / 131_072.0) + 1.5 * (1u64 << 52) as f64).to_bits() as u32;
+    if time == NEVER { 0 } else { scale(fall, fraction) >> shift }
+}
+
+impl<const MAPPED: bool> Rivers<'_, MAPPED> {
+    /// Takes every walk to the link that it cannot finish.
     #[inline(always)]
-    fn uplift<const MAPPED: bool>(&self, cell: u32) -> u32 {
-        if MAPPED { self.factors[cell as usize] & 0xffff } else { 1 << FACTOR_BITS }
+    fn walk(&self, band_first: usize, batch: &mut Batch) {
+        let count = batch.origins.len();
+        let start = |(number, &origin): (usize, &u32)| Walk::new(band_first + origin as usize, number);
+        batch.walking.clear();
+        batch.walking.extend(batch.origins.iter().enumerate().map(start));
+        batch.lifted.clear();
+        batch.lifted.resize(if MAPPED { count } else { 0 }, 0);
+        let (ended, times) = (room(&mut batch.ended, count), room(&mut batch.times, count));
+        let mut walking = &mut batch.walking[..];
+        while !walking.is_empty() {
+            let (mut kept, done) = (0, count - walking.len());
+            for i in 0..walking.len() {
+                let walk = walking[i];
+                let link = self.link(walk.cell());
+                if MAPPED && link.offset != 0 {
+                    batch.lifted[walk.number()] += self.uplift(walk.cell()) * link.time.min(walk.time_left());
+                }
+                (ended[done + i - kept], times[done + i - kept]) = (walk, link.time);
+                walking[kept] = walk.after(link);
+                kept += usize::from(link.time <= walk.time_left());
+            }
+            walking = &mut walking[..kept];
+        }
     }
 
-    /// A cell's receiver, and the travel time to it.
+    /// Lowers each walk's origin to the height where it ended.
     #[inline(always)]
-    fn link<const MAPPED: bool>(&self, cell: u32) -> (u32, u32) {
-        let flow = self.flow[cell as usize];
-        let times = self.travel_times[area_class(self.areas[cell as usize])];
-        let mut time = times[usize::from(flow & FIRST_DIAGONAL != 0)];
+    fn cut(&self, batch: &mut Batch, ground: &mut [i32]) {
+        let count = batch.origins.len();
+        let (ended, times) = (&batch.ended[..count], &batch.times[..count]);
+        let (heights, falls) = (room(&mut batch.heights, count), room(&mut batch.falls, count));
+        for i in 0..count {
+            (heights[i], falls[i]) =
+                self.last_link(ended[i], if MAPPED { batch.lifted[ended[i].number()] } else { 0 });
+        }
+        for i in 0..count {
+            heights[i] -= fall_within(falls[i], ended[i].time_left(), times[i]);
+        }
+        for (walk, &reached) in ended.iter().zip(&*heights) {
+            let height = &mut ground[batch.origins[walk.number()] as usize];
+            *height = reached.min(*height);
+        }
+    }
+
+    #[inline(always)]
+    fn uplift(&self, cell: usize) -> u32 {
+        self.factors[cell] & 0xffff
+    }
+
+    #[inline(always)]
+    fn link(&self, cell: usize) -> Link {
+        let heading = direction(self.flow[cell]);
+        let row = &self.travel_times[TravelTimes::row(self.areas[cell])];
+        let mut time = row[usize::from(heading / FIRST_DIAGONAL)];
         if MAPPED && time != NEVER {
-            let hardened = (u64::from(time) * u64::from(self.factors[cell as usize] >> 16)) >> FACTOR_BITS;
+            let hardened = (u64::from(time) * u64::from(self.factors[cell] >> 16)) >> FACTOR_BITS;
             time = hardened.clamp(1, NEVER.into()) as u32;
         }
-        (self.grid.receiver(cell, flow), time)
+        Link { offset: self.grid.offsets[usize::from(heading)], time }
     }
 
-    /// A cell's height without this pass's uplift.
+    /// This pass's uplift at a cell that erodes.
     #[inline(always)]
-    fn unlifted<const MAPPED: bool>(&self, cell: u32) -> i32 {
-        let lift =
-            if MAPPED { self.rates.lift(self.uplift::<MAPPED>(cell)) } else { self.rates.uplift as i32 };
-        self.surface[cell as usize]
-            - select_unpredictable(direction(self.flow[cell as usize]) < OUTLET, lift, 0)
+    fn lift(&self, cell: usize) -> i32 {
+        if MAPPED { self.rates.lift(self.uplift(cell)) } else { self.rates.uplift as i32 }
     }
 
+    /// The height and the fall of [`Batch`].
     #[inline(always)]
-    fn height_reached<const MAPPED: bool>(&self, walk: &Walk) -> i32 {
-        let (next, time) = self.link::<MAPPED>(walk.cell);
-        let here = self.unlifted::<MAPPED>(walk.cell);
-        let walked = if MAPPED { walk.lifted } else { (PASS_TIME - walk.time_left) << FACTOR_BITS };
-        if next == walk.cell {
-            return here + self.rates.lift_over(walked);
+    fn last_link(&self, walk: Walk, lifted: u32) -> (i32, i32) {
+        let cell = walk.cell();
+        let next = self.grid.receiver(cell as u32, self.flow[cell]) as usize;
+        if next == cell {
+            let lifted = if MAPPED { lifted } else { (PASS_TIME - walk.time_left()) << FACTOR_BITS };
+            return (self.surface[cell] + self.rates.lift_over(lifted), 0);
         }
-        let shift = (time | PASS_TIME).ilog2() - PASS_TIME.ilog2();
-        let fraction = if time == NEVER { 0 } else { (walk.time_left << 16) / (time >> shift) };
-        let cut = scale(here - self.unlifted::<MAPPED>(next), fraction) >> shift;
-        let gain = if MAPPED {
-            self.rates.lift_over(walked + self.uplift::<MAPPED>(walk.cell) * walk.time_left)
-        } else {
-            self.rates.uplift as i32
-        };
-        here - cut + gain
+        let here = self.surface[cell] - self.lift(cell);
+        let gain = if MAPPED { self.rates.lift_over(lifted) } else { self.rates.uplift as i32 };
+        let lift_below = select_unpredictable(direction(self.flow[next]) < OUTLET, self.lift(next), 0);
+        (here + gain, here - (self.surface[next] - lift_below))
     }
 }

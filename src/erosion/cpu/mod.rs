@@ -4,17 +4,20 @@
 //! the cells that change receiver touch the areas. Large grids are cut into bands for the threads.
 
 mod accumulate;
+mod cells;
 mod creep;
+mod first_flood;
 mod flood;
 mod grid;
 mod incise;
-mod levels;
 mod route;
 mod uplift;
 
 use std::time::Instant;
 
+use self::cells::Cells;
 use self::grid::{Grid, direction};
+use self::incise::TravelTimes;
 use super::flow::{CRAG_SHIFT, OUTSIDE};
 use super::model::too_high;
 use super::run::check_open;
@@ -27,17 +30,18 @@ pub struct CpuRun {
     model: Model,
     grid: Grid,
     /// The heights between passes. Routing uses it as scratch.
-    ground: Vec<i32>,
+    ground: Cells<i32>,
     /// The flooded heights. Creep uses it as scratch.
-    surface: Vec<i32>,
+    surface: Cells<i32>,
     /// Each cell's direction and flood step: see [`grid`].
-    flow: Vec<u8>,
-    areas: Vec<u32>,
+    flow: Cells<u8>,
+    areas: Cells<u32>,
     /// The model's factors on the grid, or nothing.
-    factors: Vec<u32>,
+    factors: Cells<u32>,
     /// What varies each cell's slope limit, if there is one.
-    crags: Vec<u8>,
-    flooded: Vec<bool>,
+    crags: Cells<u8>,
+    travel_times: TravelTimes,
+    flooded: Cells<u8>,
     /// Whether `flow` is a tree that drains to the present outlets.
     routed: bool,
     pass: u32,
@@ -54,12 +58,13 @@ impl CpuRun {
             model: model.clone(),
             grid,
             ground: grid.pad(NODATA, |x, y| model.start[(x, y)]),
-            surface: vec![NODATA; grid.len()],
-            flow: Vec::new(),
-            areas: Vec::new(),
-            factors: Vec::new(),
-            crags: Vec::new(),
-            flooded: vec![false; grid.len()],
+            surface: grid.pad(NODATA, |_, _| NODATA),
+            flow: Cells::default(),
+            areas: Cells::default(),
+            factors: Cells::default(),
+            crags: Cells::default(),
+            travel_times: TravelTimes::new(&model.travel_times),
+            flooded: Cells::zeroed(grid.len()),
             routed: false,
             pass: 0,
             settled: false,
@@ -73,16 +78,16 @@ impl CpuRun {
 
     fn load_maps(&mut self) {
         let factors = self.model.factors.as_ref();
-        self.factors = factors.map_or(Vec::new(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
+        self.factors = factors.map_or(Cells::default(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
         let rates = self.model.rates;
         let crag = |x, y| (rates.cell_bits(x, y) >> CRAG_SHIFT) as u8;
-        self.crags = if rates.slide > 0 { self.grid.pad(0, crag) } else { Vec::new() };
+        self.crags = if rates.slide > 0 { self.grid.pad(0, crag) } else { Cells::default() };
     }
 
     fn forget_drainage(&mut self) {
         let model = &self.model;
         self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y) as u8);
-        self.areas = self.flow.iter().map(|&flow| u32::from(direction(flow) != OUTSIDE)).collect();
+        self.areas = self.grid.pad(0, |x, y| u32::from(model.roles[(x, y)] != OUTSIDE));
         self.routed = false;
     }
 
@@ -93,26 +98,7 @@ impl CpuRun {
         outcome
     }
 
-    /// Floods `ground` into `surface`, routes and accumulates.
-    fn drain(&mut self, note_flooded: bool) -> Result<()> {
-        if !self.timed(Stage::Flood, |run| run.flood(note_flooded)) {
-            self.failed = true;
-            return Err(too_high(self.pass));
-        }
-        let changes = self.timed(Stage::Route, Self::route);
-        self.timed(Stage::Accumulate, |run| run.accumulate(changes));
-        self.routed = true;
-        Ok(())
-    }
-}
-
-impl Run for CpuRun {
-    fn pass(&self) -> u32 {
-        self.pass
-    }
-
-    fn advance(&mut self, passes: u32) -> Result<()> {
-        check_open(self.settled || self.failed)?;
+    fn erode(&mut self, passes: u32) -> Result<()> {
         if passes > 0 {
             self.timed(Stage::Uplift, Self::uplift);
         }
@@ -125,15 +111,43 @@ impl Run for CpuRun {
         Ok(())
     }
 
+    /// Floods `ground` into `surface`, routes and accumulates.
+    fn drain(&mut self, note_flooded: bool) -> Result<()> {
+        if !self.timed(Stage::Flood, |run| run.flood(note_flooded)) {
+            self.failed = true;
+            return Err(too_high(self.pass));
+        }
+        let started = Instant::now();
+        let routing_share = self.route_and_accumulate();
+        let seconds = started.elapsed().as_secs_f64();
+        self.stage_seconds[Stage::Route as usize] += seconds * routing_share;
+        self.stage_seconds[Stage::Accumulate as usize] += seconds * (1.0 - routing_share);
+        self.routed = true;
+        Ok(())
+    }
+}
+
+impl Run for CpuRun {
+    fn pass(&self) -> u32 {
+        self.pass
+    }
+
+    fn advance(&mut self, passes: u32) -> Result<()> {
+        check_open(self.settled || self.failed)?;
+        let grid = self.grid;
+        grid.in_pool(|| self.erode(passes))
+    }
+
     fn repaint(&mut self, model: &Model) -> Result<()> {
         check_open(self.settled || self.failed)?;
         model.check_replaces(&self.model)?;
         let keeps_drainage = model.drains_like(&self.model);
         self.model = model.clone();
+        self.travel_times = TravelTimes::new(&model.travel_times);
         self.load_maps();
         if !keeps_drainage {
             self.forget_drainage();
-            self.flooded.fill(false);
+            self.flooded.fill(0);
         }
         Ok(())
     }
@@ -147,13 +161,14 @@ impl Run for CpuRun {
             receivers: grid.unpad(&self.flow, direction),
             areas: grid.unpad(&self.areas, |area| area),
         };
-        Ok(Snapshot { region, flooded: grid.unpad(&self.flooded, |flooded| flooded) })
+        Ok(Snapshot { region, flooded: grid.unpad(&self.flooded, |flooded| flooded != 0) })
     }
 
     fn settle(&mut self) -> Result<()> {
         check_open(self.failed)?;
         if !self.settled {
-            self.drain(true)?;
+            let grid = self.grid;
+            grid.in_pool(|| self.drain(true))?;
             self.ground.copy_from_slice(&self.surface);
             self.settled = true;
         }

@@ -2,8 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::CpuRun;
-use super::grid::{CHUNK, Grid, chunks, direction, each_marked, erodes};
+use super::grid::{CHUNK, Grid, chunks, direction, each_marked, erodes, mark};
 use crate::erosion::flow::{DIRECTION_MASK, FIRST_DIAGONAL};
 use crate::erosion::rates::DIAGONAL;
 
@@ -26,16 +25,9 @@ impl Change {
     }
 }
 
-impl CpuRun {
-    /// Routes over `surface`, and lists each band's changes.
-    pub(super) fn route(&mut self) -> Vec<Vec<Change>> {
-        let (grid, surface) = (self.grid, &self.surface);
-        grid.each_band(&mut self.flow, |first, band| route_band(&grid, surface, first, band))
-    }
-}
-
+/// Routes a band over `surface`, and lists its changes.
 #[multiversion(targets = "simd")]
-fn route_band(grid: &Grid, surface: &[i32], band_first: usize, band: &mut [u8]) -> Vec<Change> {
+pub fn route_band(grid: &Grid, surface: &[i32], band_first: usize, band: &mut [u8]) -> Vec<Change> {
     let mut changes = Vec::with_capacity(band.len() / 32);
     let (mut routed, mut marks) = ([0; CHUNK], [0; CHUNK]);
     for (first, flow) in chunks(band_first, band) {
@@ -53,7 +45,7 @@ fn route_band(grid: &Grid, surface: &[i32], band_first: usize, band: &mut [u8]) 
             routed[i] = if climb < side.0.wrapping_sub(here[i]) { diagonal.1 } else { side.1 } as u8;
         }
         for i in 0..len {
-            marks[i] = u8::from(erodes(flow[i]) & (routed[i] != direction(flow[i])));
+            marks[i] = mark(erodes(flow[i]) & (routed[i] != direction(flow[i])));
         }
         each_marked(&mut marks, len, |i| {
             changes.push(Change::new(first - band_first + i, flow[i]));
