@@ -11,6 +11,9 @@
 const NO_PORT = 0xffffffffu;
 // A parcel that has further to go than this goes on in the next dispatch.
 const HOPS = 2048u;
+// With no more tiles than this, and few parcels, each tile follows every parcel for itself, which
+// saves a dispatch.
+const FEW_TILES = 256u;
 
 fn port_at(local: vec2i) -> u32 {
     let at = vec2u(origin + local) % TILE;
@@ -122,6 +125,7 @@ fn accumulate_between_tiles() {
     }
 }
 
+// `levels` holds what enters at each of the tile's ports.
 fn accumulate_inflow() {
     var fed = false;
     for (var rim = lane; rim < PORTS; rim += THREADS) {
@@ -129,11 +133,24 @@ fn accumulate_inflow() {
         atomicStore(&levels[rim], i32(amount));
         fed |= amount != 0u;
     }
+    var carried = 0;
+    var port = NO_PORT;
+    if lane < turn.parcels {
+        port = tiles[lane / HALO].parcel_ports[lane % HALO];
+        carried = i32(tiles[lane / HALO].parcel_amounts[lane % HALO]);
+    }
     for (var k = 0u; k < OWNED; k++) {
         let spot = spot_at(owned(k));
         words[spot] = beside(spot, direction(flow_at(owned(k))), PITCH);
     }
     clear_paths();
+    workgroupBarrier();
+    for (; port != NO_PORT; port = tiles[port / PORTS].shortcuts[port % PORTS]) {
+        if port / PORTS == tile {
+            atomicAdd(&levels[port % PORTS], carried);
+            fed = true;
+        }
+    }
     if !anyone(fed, 1u) {
         return;
     }

@@ -1,7 +1,8 @@
 // Creep: slopes over the limit slide, then five-point diffusion runs in sub-steps, one a round.
 //
 // The rounds go back and forth between `spare` and `ground`, and end in `ground`. The last one also
-// does the next pass's uplift.
+// does the next pass's uplift and the first raise of its flood. For that it works out the halo's
+// new heights too.
 
 fn creep_rounds() -> u32 {
     return u32(job.slide > 0) + job.creep_steps;
@@ -22,37 +23,72 @@ fn height_at(from_spare: bool, local: vec2i) -> i32 {
     return ground_at(local);
 }
 
-fn creep() {
-    let rounds_left = creep_rounds() - turn.round;
+// Halo places that each invocation works out.
+const HALO_OWNED = (HALO + THREADS - 1u) / THREADS;
+
+// `now` is `turn`, but known to be uniform.
+fn creep(now: Turn) {
+    let rounds_left = creep_rounds() - now.round;
     let from_spare = rounds_left % 2u == 1u;
     var own: array<u32, OWNED>;
+    var heights: array<i32, OWNED>;
     for (var k = 0u; k < OWNED; k++) {
         own[k] = flow_at(owned(k));
-        atomicStore(&levels[spot_at(owned(k))], height_at(from_spare, owned(k)));
+        heights[k] = height_at(from_spare, owned(k));
     }
-    for (var i = lane; i < HALO; i += THREADS) {
-        atomicStore(&levels[spot_at(halo_place(i))], height_at(from_spare, halo_place(i)));
+    for (var i = lane; i < 2u * HALO + 8u; i += THREADS) {
+        let place = select(ring_place(i - HALO, 2), halo_place(i), i < HALO);
+        words[spot_at(place)] = flow_at(place);
+        atomicStore(&levels[spot_at(place)], height_at(from_spare, place));
+    }
+    for (var k = 0u; k < OWNED; k++) {
+        atomicStore(&levels[spot_at(owned(k))], heights[k]);
     }
     workgroupBarrier();
 
+    let goes_on = rounds_left == 1u && now.done + 1u < job.passes;
     for (var k = 0u; k < OWNED; k++) {
-        if !on_grid(owned(k)) {
-            continue;
-        }
-        let spot = spot_at(owned(k));
-        let cell = cell_at(owned(k));
-        var height = level(spot);
-        if erodes(own[k]) && turn.round == 0u && job.slide > 0 {
-            height = slide(spot, own[k]);
-        } else if erodes(own[k]) {
-            height += diffuse(spot, cell);
-        }
-        if rounds_left == 1u && turn.done + 1u < job.passes {
-            begin_pass(cell, own[k], height, true);
-        } else {
-            store_height(!from_spare, cell, height);
+        heights[k] = crept(owned(k), own[k], goes_on);
+        if on_grid(owned(k)) {
+            store_height(!from_spare, cell_at(owned(k)), heights[k]);
+            if goes_on {
+                atomicStore(&surface[cell_at(owned(k))], heights[k]);
+            }
         }
     }
+    if !goes_on {
+        return;
+    }
+    var halo: array<i32, HALO_OWNED>;
+    for (var k = 0u; k < HALO_OWNED && k * THREADS + lane < HALO; k++) {
+        let place = halo_place(k * THREADS + lane);
+        halo[k] = crept(place, words[spot_at(place)], true);
+    }
+    workgroupBarrier();
+    for (var k = 0u; k < HALO_OWNED && k * THREADS + lane < HALO; k++) {
+        atomicStore(&levels[spot_at(halo_place(k * THREADS + lane))], halo[k]);
+    }
+    for (var k = 0u; k < OWNED; k++) {
+        atomicStore(&levels[spot_at(owned(k))], heights[k]);
+    }
+    workgroupBarrier();
+    raise_tile(own, true);
+}
+
+fn crept(local: vec2i, word: u32, then_lift: bool) -> i32 {
+    let spot = spot_at(local);
+    var height = level(spot);
+    if erodes(word) {
+        if turn.round == 0u && job.slide > 0 {
+            height = slide(spot, word);
+        } else {
+            height += diffuse(spot, cell_at(local));
+        }
+        if then_lift {
+            height = lifted(cell_at(local), word, height);
+        }
+    }
+    return height;
 }
 
 fn slide(spot: u32, word: u32) -> i32 {

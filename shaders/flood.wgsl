@@ -33,7 +33,11 @@ fn flood_raise() {
     }
     load_surface();
     workgroupBarrier();
+    raise_tile(own, turn.round == 0u);
+}
 
+// Raises the tile in `levels`. `first` says that this is its first visit of the pass.
+fn raise_tile(own: array<u32, OWNED>, first: bool) {
     var below: array<u32, OWNED>;
     var steps: array<i32, OWNED>;
     var before: array<i32, OWNED>;
@@ -60,7 +64,7 @@ fn flood_raise() {
             break;
         }
     }
-    if lane == 0u && (votes > 1u || turn.round == 0u) {
+    if lane == 0u && (votes > 1u || first) {
         tiles[tile].wet = u32(votes > 1u);
     }
     if lane == 0u && votes > VOTES {

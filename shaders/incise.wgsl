@@ -27,7 +27,7 @@ fn height_reached(start: u32) -> i32 {
     var cell = start;
     var time_left = PASS_TIME;
     // Uplift factor times time, summed over the links walked.
-    var lifted = 0u;
+    var rise = 0u;
     var links = 0u;
     var next: u32;
     var time: u32;
@@ -39,7 +39,7 @@ fn height_reached(start: u32) -> i32 {
         if next == cell {
             break;
         }
-        lifted += (both & 0xffffu) * min(time, time_left);
+        rise += (both & 0xffffu) * min(time, time_left);
         if time > time_left {
             break;
         }
@@ -54,8 +54,8 @@ fn height_reached(start: u32) -> i32 {
         let shift = firstLeadingBit(time | PASS_TIME) - firstLeadingBit(PASS_TIME);
         cut = scale(here - unlifted(next), (time_left << 16u) / (time >> shift)) >> shift;
     }
-    let rest = scale(i32(job.uplift), lifted % PASS_TIME * 2u) >> FACTOR_BITS;
-    return here - cut + lift(lifted / PASS_TIME) + rest;
+    let rest = scale(i32(job.uplift), rise % PASS_TIME * 2u) >> FACTOR_BITS;
+    return here - cut + lift(rise / PASS_TIME) + rest;
 }
 
 fn travel_time(area: u32, heading: u32, hardness: u32) -> u32 {

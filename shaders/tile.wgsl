@@ -2,7 +2,8 @@
 //
 // A "cell" is an index into the per-cell buffers. A "spot" is an index into the tile and its halo.
 
-const PITCH = TILE + 2u;
+// There is room for a second ring round the halo, which only creep fills.
+const PITCH = TILE + 4u;
 const SPOTS = PITCH * PITCH;
 // Cells that each invocation owns.
 const OWNED = TILE * TILE / THREADS;
@@ -32,11 +33,11 @@ fn owned(k: u32) -> vec2i {
 }
 
 fn spot_at(local: vec2i) -> u32 {
-    return u32((local.y + 1) * i32(PITCH) + local.x + 1);
+    return u32((local.y + 2) * i32(PITCH) + local.x + 2);
 }
 
 fn local_of(spot: u32) -> vec2i {
-    return vec2i(vec2u(spot % PITCH, spot / PITCH)) - 1;
+    return vec2i(vec2u(spot % PITCH, spot / PITCH)) - 2;
 }
 
 fn in_tile(local: vec2i) -> bool {
@@ -60,10 +61,14 @@ fn tile_at(local: vec2i) -> u32 {
 
 // The `i`th of the `HALO` places round the tile.
 fn halo_place(i: u32) -> vec2i {
-    let along = i32(i / 4u);
-    let last = i32(TILE);
-    let top_or_bottom = select(vec2i(along - 1, -1), vec2i(along, last), (i & 1u) != 0u);
-    let left_or_right = select(vec2i(-1, along), vec2i(last, along - 1), (i & 1u) != 0u);
+    return ring_place(i, 1);
+}
+
+fn ring_place(i: u32, out: i32) -> vec2i {
+    let along = i32(i / 4u) - out;
+    let last = i32(TILE) - 1 + out;
+    let top_or_bottom = select(vec2i(along, -out), vec2i(along + 1, last), (i & 1u) != 0u);
+    let left_or_right = select(vec2i(-out, along + 1), vec2i(last, along), (i & 1u) != 0u);
     return select(top_or_bottom, left_or_right, (i & 2u) != 0u);
 }
 

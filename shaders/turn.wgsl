@@ -54,7 +54,7 @@ fn take_turn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
         case HOP: { accumulate_between_tiles(); }
         case SPREAD: { accumulate_inflow(); }
         case INCISE: { incise(); }
-        case CREEP: { creep(); }
+        case CREEP: { creep(now.turn); }
         case SETTLE: { flood_keep(); }
         default: {}
     }
@@ -98,9 +98,14 @@ fn next_turn(before: Turn, pending: u32, too_high: u32) -> Turn {
         case ROUTE: {
             now.routed = 1u;
             now.parcels = pending;
-            now.phase = select(select(after_areas, HOP, pending != 0u), FAILED, too_high != 0u);
+            let carrier = select(HOP, SPREAD, pending <= THREADS && job.tiles_across * job.tiles_down <= FEW_TILES);
+            now.phase = select(select(after_areas, carrier, pending != 0u), FAILED, too_high != 0u);
         }
-        case HOP: { again = pending != 0u; now.phase = SPREAD; }
+        case HOP: {
+            again = pending != 0u;
+            now.parcels *= u32(again);
+            now.phase = SPREAD;
+        }
         case SPREAD: { now.phase = after_areas; }
         case INCISE: {
             again = before.round + 1u < job.incise_rounds;
@@ -111,16 +116,21 @@ fn next_turn(before: Turn, pending: u32, too_high: u32) -> Turn {
         case SETTLE: { now.settled = 1u; now.phase = IDLE; }
         default: {}
     }
+    var round = select(0u, before.round + 1u, again);
     if pass_done {
         now.done += 1u;
-        // The last creep has done the next pass's uplift, if there is to be one.
-        now.phase = select(IDLE, RAISE, before.phase == CREEP && now.done < job.passes);
+        now.phase = IDLE;
+        if before.phase == CREEP && now.done < job.passes {
+            // That creep has begun the next pass, up to the first raise.
+            now.phase = select(LOWER, RAISE, pending != 0u);
+            round = u32(pending != 0u);
+        }
     }
     if now.phase == IDLE && (now.done < job.passes || job.settle > now.settled) {
         now.phase = UPLIFT;
     }
     now.phase = select(now.phase, before.phase, again);
-    now.round = select(0u, before.round + 1u, again);
+    now.round = round;
     return now;
 }
 

@@ -4,7 +4,11 @@ fn uplift() {
     for (var k = 0u; k < OWNED; k++) {
         if on_grid(owned(k)) {
             let cell = cell_at(owned(k));
-            begin_pass(cell, flow[cell], ground[cell], turn.done < job.passes);
+            let word = flow[cell];
+            let height = select(ground[cell], lifted(cell, word, ground[cell]), turn.done < job.passes);
+            ground[cell] = height;
+            // With no drainage tree to start from, the flood comes down from above everything.
+            atomicStore(&surface[cell], select(height, NODATA, turn.routed == 0u && erodes(word)));
         }
     }
     if lane == 0u {
@@ -12,15 +16,9 @@ fn uplift() {
     }
 }
 
-// With no drainage tree to start from, the flood comes down from above everything.
-fn begin_pass(cell: u32, word: u32, height: i32, lifts: bool) {
-    var lifted = height;
-    if lifts && erodes(word) {
-        // One unit past the limit is enough for routing to refuse it.
-        lifted = min(height + lift(cell_factors(cell) & 0xffffu), LIMIT + 1);
-    }
-    ground[cell] = lifted;
-    atomicStore(&surface[cell], select(lifted, NODATA, turn.routed == 0u && erodes(word)));
+// One unit past the limit is enough for routing to refuse it.
+fn lifted(cell: u32, word: u32, height: i32) -> i32 {
+    return select(height, min(height + lift(cell_factors(cell) & 0xffffu), LIMIT + 1), erodes(word));
 }
 
 fn cell_factors(cell: u32) -> u32 {

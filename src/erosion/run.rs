@@ -60,7 +60,7 @@ pub enum Stage {
     Accumulate,
     /// Channels cut by stream power.
     Incise,
-    /// Slopes slide and creep.
+    /// Slopes slide and creep. On the GPU it also does the first round of the next flood.
     Creep,
 }
 
@@ -75,7 +75,7 @@ impl Stage {
     }
 }
 
-/// What a run has cost. The counts are the GPU's, and 0 on the CPU.
+/// What a run has cost. The counts are the GPU's, and 0 on the CPU; the last two need profiling.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Work {
     /// Seconds in each of [`Stage::ALL`]. A GPU run has them only if it is profiled.

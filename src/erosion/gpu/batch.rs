@@ -14,8 +14,9 @@ use crate::erosion::Work;
 /// A batch stays about this short: Windows resets a GPU after 2 s, and a viewer shares the queue.
 const BATCH_SECONDS: f64 = 0.08;
 
-/// Dispatches in one submission. The device starts on the first while the host records the next.
-const SUBMISSION: usize = 192;
+/// Dispatches in a batch's first submission, and the most in a later one. Each is twice the last,
+/// so that the device starts soon and the host records while it works.
+const SUBMISSIONS: (usize, usize) = (16, 256);
 
 const STATUS_BYTES: u64 = size_of::<Status>() as u64;
 const TIMESTAMP_BYTES: u64 = 2 * 8 * LOGGED as u64;
@@ -73,10 +74,13 @@ impl Batches {
         let count = wanted.min((BATCH_SECONDS / self.seconds_a_dispatch) as usize).clamp(1, most);
         let gpu = &state.gpu;
         let started = Instant::now();
-        for first in (0..count).step_by(SUBMISSION) {
+        let mut sent = 0;
+        while sent < count {
+            let next = count.min(sent + sent.clamp(SUBMISSIONS.0, SUBMISSIONS.1));
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            self.record(state, &mut encoder, first..count.min(first + SUBMISSION));
+            self.record(state, &mut encoder, sent..next);
             gpu.queue.submit([encoder.finish()]);
+            sent = next;
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(&state.status, 0, &self.staging, 0, STATUS_BYTES);

@@ -2,11 +2,18 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::kernels::{Kernels, Sources, Tiling};
 use crate::{Error, Result};
+
+/// What to tell someone who has no adapter.
+pub const NO_ADAPTER: &str = "no adapter was found: install your card's Vulkan, Metal or DirectX 12 driver \
+    (on Debian, mesa-vulkan-drivers), or use the CPU back end, which gives the same result";
+
+/// Regions of up to this many cells take [`Tiling::SMALL`].
+const SMALL_CELLS: usize = 1 << 17;
 
 /// Every adapter, the likely fastest first and software ones last. wgpu's environment variables,
 /// such as `WGPU_BACKEND`, apply.
@@ -25,14 +32,14 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) kernels: Arc<Kernels>,
+    /// The kernels for small regions, compiled when first needed. With `None`, one tiling serves all.
+    small: Option<Arc<OnceLock<Arc<Kernels>>>>,
 }
 
 impl Gpu {
     /// Opens the first of [`adapters`], which may be a software one.
     pub fn open() -> Result<Self> {
-        let remedy = "no GPU adapter was found: install your card's Vulkan, Metal or DirectX 12 driver \
-                      (on Debian, mesa-vulkan-drivers), or use the CPU back end, which gives the same result";
-        Self::on_adapter(adapters().first().ok_or_else(|| Error::Gpu(remedy.into()))?)
+        Self::on_adapter(adapters().first().ok_or_else(|| Error::Gpu(NO_ADAPTER.into()))?)
     }
 
     /// As [`Self::open`], but a software adapter counts as none.
@@ -57,8 +64,9 @@ impl Gpu {
 
     /// Compiles the kernels on a device that the caller owns. WebGPU's default limits are enough.
     pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        let kernels = Arc::new(Kernels::compile(&device, Sources::built_in(), Tiling::default())?);
-        Ok(Self { device, queue, kernels })
+        let kernels = Kernels::compile(&device, Sources::built_in(), Tiling::large(&device.limits()))?;
+        let small = (device.adapter_info().device_type != wgpu::DeviceType::Cpu).then(Arc::default);
+        Ok(Self { device, queue, kernels: Arc::new(kernels), small })
     }
 
     /// The limits to ask of an adapter, so that regions may be as large as it allows.
@@ -72,13 +80,29 @@ impl Gpu {
         self.recompiled(Sources::read(folder)?, self.kernels.tiling)
     }
 
-    /// The same device, with another tiling.
+    /// The same device, with one tiling for regions of every size.
     pub fn with_tiling(&self, tiling: Tiling) -> Result<Self> {
         self.recompiled(self.kernels.sources.clone(), tiling)
     }
 
     fn recompiled(&self, sources: Sources, tiling: Tiling) -> Result<Self> {
-        Ok(Self { kernels: Arc::new(Kernels::compile(&self.device, sources, tiling)?), ..self.clone() })
+        Ok(Self {
+            kernels: Arc::new(Kernels::compile(&self.device, sources, tiling)?),
+            small: None,
+            ..self.clone()
+        })
+    }
+
+    /// The same device, with the tiling that suits a region.
+    pub(super) fn suited_to(&self, cells: usize) -> Result<Self> {
+        let Some(small) = self.small.as_ref().filter(|_| cells <= SMALL_CELLS) else {
+            return Ok(self.clone());
+        };
+        let kernels = match small.get() {
+            Some(kernels) => kernels.clone(),
+            None => self.with_tiling(Tiling::SMALL)?.kernels,
+        };
+        Ok(Self { kernels: small.get_or_init(|| kernels).clone(), ..self.clone() })
     }
 
     /// The adapter's name.

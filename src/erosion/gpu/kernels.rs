@@ -35,14 +35,16 @@ pub struct Tiling {
     pub backwards: bool,
 }
 
-impl Default for Tiling {
-    /// The largest tile and workgroup that WebGPU's default limits allow.
-    fn default() -> Self {
-        Self { tile: 32, threads: 256, backwards: false }
-    }
-}
-
 impl Tiling {
+    /// The quickest for regions too small to fill a GPU, where each step's latency counts.
+    pub const SMALL: Self = Self { tile: 16, threads: 256, backwards: false };
+
+    /// The quickest for the rest, within a device's limits.
+    pub fn large(limits: &wgpu::Limits) -> Self {
+        let allowed = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        Self { tile: 32, threads: if allowed >= 512 { 512 } else { 256 }, backwards: false }
+    }
+
     /// Cells that each invocation owns.
     pub(super) fn owned(self) -> u32 {
         self.tile * self.tile / self.threads
@@ -82,6 +84,27 @@ impl Sources {
         self.0.iter().flat_map(|(_, text)| [text, "\n"]).collect::<String>() + &tiling.prelude()
     }
 
+    #[allow(unsafe_code)]
+    fn compile(&self, device: &wgpu::Device, tiling: Tiling) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(self.module(tiling).into());
+        let built_in = self.0.iter().all(|(_, text)| matches!(text, Cow::Borrowed(_)));
+        // wgpu's guard against endless loops stops the short ones from unrolling, which costs a fifth
+        // of the time on large regions.
+        let checks = wgpu::ShaderRuntimeChecks {
+            force_loop_bounding: !built_in,
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
+        // SAFETY: without the guard no loop may be endless. In the built-in shaders each loop is
+        // counted, spends a travel time, or follows receivers, which always lead strictly downhill.
+        // Shaders read from a folder keep the guard, and all keep their bounds checks.
+        unsafe {
+            device.create_shader_module_trusted(
+                wgpu::ShaderModuleDescriptor { label: Some("erosion"), source },
+                checks,
+            )
+        }
+    }
+
     /// The file and line of a byte of the module.
     fn place(&self, mut offset: usize) -> String {
         for (name, text) in &self.0 {
@@ -112,9 +135,7 @@ impl Kernels {
         tiling.check()?;
         let mut place = None;
         let pipeline = guarded(device, || {
-            let source = wgpu::ShaderSource::Wgsl(sources.module(tiling).into());
-            let module =
-                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("erosion"), source });
+            let module = sources.compile(device, tiling);
             let messages = pollster::block_on(module.get_compilation_info()).messages;
             place = messages
                 .iter()

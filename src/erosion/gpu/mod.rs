@@ -4,6 +4,7 @@
 //! The host sends batches of identical dispatches, and reads one status block after each.
 
 mod batch;
+mod check;
 mod device;
 mod kernels;
 mod layout;
@@ -11,7 +12,7 @@ mod run;
 mod stack;
 mod state;
 
-pub use self::device::{Gpu, adapters};
+pub use self::device::{Gpu, NO_ADAPTER, adapters};
 pub use self::kernels::{Tiling, wgsl};
 pub use self::run::GpuRun;
 pub use self::stack::erode_together;

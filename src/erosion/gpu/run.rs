@@ -35,6 +35,7 @@ impl GpuRun {
     /// # Errors
     /// [`Error::Gpu`] if the region is too large for the device.
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
+        let gpu = &gpu.suited_to(model.start.cells().len())?;
         guarded(&gpu.device, || {
             Ok(Self {
                 model: model.clone(),
@@ -43,7 +44,7 @@ impl GpuRun {
                 incise_rounds: incise_rounds(gpu, model),
                 profiled: false,
                 failed: false,
-                dispatches_a_pass: 8.0,
+                dispatches_a_pass: 4.5,
                 first_flood: true,
             })
         })
@@ -97,7 +98,7 @@ impl GpuRun {
                 stalled = 0;
                 if !self.first_flood {
                     self.dispatches_a_pass =
-                        (worked as f64 / f64::from(turn.done - before.done) - creep_rounds).max(4.0);
+                        (worked as f64 / f64::from(turn.done - before.done) - creep_rounds).max(3.0);
                 }
             } else {
                 stalled += worked as usize;

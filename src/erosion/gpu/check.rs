@@ -1,0 +1,28 @@
+//! A device's self-test.
+
+use super::{Gpu, GpuRun};
+use crate::erosion::{CpuRun, Inputs, Model, check_parity};
+use crate::{Result, Settings};
+
+/// Small jobs that between them use every kernel: a plain, and a mountainous island.
+const JOBS: [&str; 2] = [
+    "erosion.passes=12",
+    "erosion.passes=6 erosion.uplift_m=20 erosion.max_slope=0.8 erosion.creep_m2=500 erosion.infill=0.3 \
+     region.rolling_m=2000 region.sea=0.3 region.ranges=0.7 region.rock_contrast=5",
+];
+
+impl Gpu {
+    /// Holds the device to the CPU's bits, pass by pass, on a few small jobs and with each tiling
+    /// that it would use.
+    pub fn check(&self, seed: u64) -> Result<()> {
+        let sizes: &[_] = if self.is_software() { &[(70, 45)] } else { &[(151, 174), (600, 560)] };
+        for (job, &size) in JOBS.into_iter().flat_map(|job| sizes.iter().map(move |size| (job, size))) {
+            let mut settings = Settings::default();
+            (settings.region.width, settings.region.height) = size;
+            job.split_whitespace().try_for_each(|knob| settings.assign(knob))?;
+            let model = Model::new(seed, &settings, &Inputs::default())?;
+            check_parity(&mut CpuRun::new(&model), &mut GpuRun::new(self, &model)?, model.passes(), 1)?;
+        }
+        Ok(())
+    }
+}
