@@ -48,12 +48,17 @@ impl Kind {
                 let found = SAVED.iter().find(|(_, format)| format.matches(&text));
                 match found.or(SAVED.iter().find(|(_, format)| named(format))) {
                     Some(&(kind, _)) => Ok(kind),
-                    None => refuse!("{}: it is not a sound region, board, stage or world file", path.display()),
+                    None => {
+                        refuse!("{}: it is not a sound region, board, stage or world file", path.display())
+                    }
                 }
             }
             "toml" => {
-                let table = super::read_text(path, super::MAX_TYPED_BYTES)?.parse::<toml::Table>().unwrap_or_default();
-                let is_rules = table.keys().any(|key| ["rule", "regions"].contains(&key.to_lowercase().as_str()));
+                let table = super::read_text(path, super::MAX_TYPED_BYTES)?
+                    .parse::<toml::Table>()
+                    .unwrap_or_default();
+                let is_rules =
+                    table.keys().any(|key| ["rule", "regions"].contains(&key.to_lowercase().as_str()));
                 Ok(if is_rules { Self::Rules } else { Self::Settings })
             }
             _ if path.exists() => Ok(Self::Heightmap),

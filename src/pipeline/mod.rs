@@ -4,6 +4,7 @@ mod backend;
 mod erode;
 mod request;
 
+pub mod bench;
 pub mod board;
 pub mod site;
 pub mod sweep;

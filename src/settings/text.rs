@@ -17,8 +17,15 @@ impl Settings {
     /// Applies the knobs of a TOML file and leaves the others. On an error nothing changes.
     pub fn apply_toml(&mut self, text: &str) -> Result<()> {
         let table = text.parse().map_err(|error| Error::Input(format!("{error}").trim_end().into()))?;
-        let mut changed = self.clone();
-        changed.apply_table("", &table)?;
+        let (mut changed, mut seen) = (self.clone(), Vec::new());
+        for (key, value) in entries("", &table) {
+            let key = knob(&key)?.key;
+            if seen.contains(&key) {
+                refuse!("{key} is given twice");
+            }
+            seen.push(key);
+            changed.set_typed(key, &value)?;
+        }
         *self = changed;
         Ok(())
     }
@@ -39,19 +46,18 @@ impl Settings {
         text.trim_start().into()
     }
 
-    fn apply_table(&mut self, prefix: &str, table: &Table) -> Result<()> {
-        table.iter().try_for_each(|(name, value)| {
-            let key = format!("{prefix}{name}");
-            match value {
-                Value::Table(inner) => self.apply_table(&format!("{key}."), inner),
-                Value::String(text) => self.set_typed(&key, text),
-                other => self.set_typed(&key, &other.to_string()),
-            }
-        })
-    }
-
     fn set_typed(&mut self, key: &str, value: &str) -> Result<()> {
         let knob = knob(key)?;
         knob.set(self, knob.parse(value)?)
     }
+}
+
+/// Every value in a table and the tables inside it, as text, under its dotted key.
+fn entries(prefix: &str, table: &Table) -> Vec<(String, String)> {
+    let entry = |(name, value): (&String, &Value)| match value {
+        Value::Table(inner) => entries(&format!("{prefix}{name}."), inner),
+        Value::String(text) => vec![(format!("{prefix}{name}"), text.clone())],
+        other => vec![(format!("{prefix}{name}"), other.to_string())],
+    };
+    table.iter().flat_map(entry).collect()
 }

@@ -1,9 +1,60 @@
 //! `quell doctor`.
 
-/// Not built yet
-#[derive(clap::Args)]
-pub struct Args {}
+use quell::erosion::gpu::{Gpu, NO_ADAPTER, adapters};
+use quell::flags::{Common, hide};
+use quell::{Error, Result};
+use serde_json::json;
 
-pub fn run(_: Args) -> quell::Result<()> {
-    Err(quell::Error::Input("quell doctor is not built yet".into()))
+use crate::report::{self, Report};
+
+/// List the adapters, and check each against the CPU
+#[derive(clap::Args)]
+#[command(mut_args = hide(&["preset", "config", "set", "size", "backend"]))]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.common.start_threads()?;
+    let threads = rayon::current_num_threads();
+    let mut lines = vec![format!("CPU: {threads} threads")];
+    let (mut checks, mut failures) = (Vec::new(), 0);
+    for adapter in adapters() {
+        let info = adapter.get_info();
+        let outcome = Gpu::on_adapter(&adapter).and_then(|gpu| gpu.check(args.common.seed.unwrap_or(0)));
+        let software = info.device_type == wgpu::DeviceType::Cpu;
+        let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
+        let verdict = match &outcome {
+            Ok(()) if software => {
+                "gives the same bits as the CPU; it is software, so `auto` never picks it".into()
+            }
+            Ok(()) => "gives the same bits as the CPU".into(),
+            Err(error) => format!("FAILS, so use --backend cpu: {error}"),
+        };
+        lines.push(format!("{} ({backend}, {}): {verdict}", info.name, driver.trim()));
+        failures += usize::from(outcome.is_err());
+        checks.push(json!({
+            "name": info.name,
+            "backend": backend,
+            "driver": driver.trim(),
+            "software": software,
+            "agrees": outcome.is_ok(),
+            "error": outcome.err().map(|error| error.to_string()),
+        }));
+    }
+    if checks.is_empty() {
+        lines.push(format!("GPU: {NO_ADAPTER}"));
+    }
+    if args.report.json {
+        report::print_json(&json!({ "threads": threads, "adapters": checks }))?;
+    } else {
+        report::print(&lines.join("\n"))?;
+    }
+    if failures > 0 {
+        return Err(Error::Gpu(format!("{failures} of {} adapters failed the check", checks.len())));
+    }
+    Ok(())
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// Double the resolution and cut new ravines, N times
     #[arg(long, value_name = "N", default_value_t = 0)]
     detail: u32,
-    
+
     /// For a square target, cut the longer side instead of padding the shorter
     #[arg(long)]
     crop: bool,
@@ -40,7 +40,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let common = &args.common;
     if common.seed.is_some() || common.preset.is_some() || common.config.is_some() || !common.set.is_empty() {
-        return Err(Error::Input("an export keeps its result's seed and knobs: make the result again to change them".into()));
+        return Err(Error::Input(
+            "an export keeps its result's seed and knobs: make the result again to change them".into(),
+        ));
     }
     common.start_threads()?;
     let size = common.size.map(|(width, height)| width.max(height) as usize);
@@ -54,7 +56,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut eroder = common.eroder();
     let write = |subject: Subject, eroder: &mut quell::pipeline::Eroder| {
         let bar = Bar::new("adding detail");
-        let mut erode = |model: &_| Ok(eroder.erode_model_watched(model, &mut |progress| bar.watch(progress))?.region);
+        let mut erode =
+            |model: &_| Ok(eroder.erode_model_watched(model, &mut |progress| bar.watch(progress))?.region);
         export(subject, &options, &mut erode, output)
     };
     let exported = match Kind::of(path)? {
@@ -68,7 +71,11 @@ pub fn run(args: Args) -> Result<()> {
         }
         Kind::Board => write(Subject::Board(&SavedBoard::read(path)?), &mut eroder)?,
         Kind::Stage => write(Subject::Stage(&io::stage::read(path)?), &mut eroder)?,
-        Kind::World => return Err(Error::Input("a world has no ground: export a board or stage of one of its sites".into())),
+        Kind::World => {
+            return Err(Error::Input(
+                "a world has no ground: export a board or stage of one of its sites".into(),
+            ));
+        }
         Kind::Settings | Kind::Rules | Kind::Heightmap => {
             return Err(Error::Input(format!(
                 "{} is not a result. To convert a heightmap, first run quell erode --input FILE --set erosion.passes=0",

@@ -4,8 +4,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+#[cfg(feature = "gpu")]
 mod bench;
 mod board;
+#[cfg(feature = "gpu")]
 mod doctor;
 mod erode;
 mod export;
@@ -35,7 +37,9 @@ enum Command {
     Export(export::Args),
     Sweep(sweep::Args),
     Inspect(inspect::Args),
+    #[cfg(feature = "gpu")]
     Bench(bench::Args),
+    #[cfg(feature = "gpu")]
     Doctor(doctor::Args),
     Knobs(knobs::Args),
     /// Print a shell's completion script
@@ -54,7 +58,9 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Inspect(args) => inspect::run(args),
+        #[cfg(feature = "gpu")]
         Command::Bench(args) => bench::run(args),
+        #[cfg(feature = "gpu")]
         Command::Doctor(args) => doctor::run(args),
         Command::Knobs(args) => knobs::run(args),
         Command::Completions { shell } => {

@@ -67,10 +67,10 @@ impl Scene for BoardScene<'_> {
         let ground = self.layers.ground();
         let region = &self.saved.region;
         let place = &region.place;
- if *place == Place::local(region.cell_m, region.size[1]) {
+        if *place == Place::local(region.cell_m, region.size[1]) {
             let grid = self.grid();
             return Anchor::new(&grid, &Place::local(grid.cell_m, grid.size.1));
-}
+        }
         let cells = Anchor::new(&Grid { first: DVec2::ZERO, cell_m: region.cell_m, size: (1, 1) }, place);
         let to_region: DAffine2 = ground.window().transform(ground.settings());
         Anchor { to_world: cells.to_world * to_region, ..cells }
@@ -84,7 +84,8 @@ impl Scene for BoardScene<'_> {
     }
 
     fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
-        let mut masks = masks::by_draining(self, &self.spaced(self.cell_m(), crate::raster::MAX_SIDE), grid, erode)?;
+        let mut masks =
+            masks::by_draining(self, &self.spaced(self.cell_m(), crate::raster::MAX_SIDE), grid, erode)?;
         masks.extend([
             ("creeks", grid.sample(|point| shade(self.layers.creek(point)))),
             ("trails", grid.sample(|point| shade(self.layers.trail(point)))),
@@ -98,7 +99,8 @@ impl Scene for BoardScene<'_> {
         const WOODLAND: Colour = Colour::hex(0x3d6238);
         Raster::from_fn(samples.grid.size.0, samples.grid.size.1, |x, y| {
             let point = samples.grid.point(x, y);
-            let wooded = ground_colour(samples, (x, y), None).mix(WOODLAND, 0.45 * self.layers.woodland(point) as f32);
+            let wooded =
+                ground_colour(samples, (x, y), None).mix(WOODLAND, 0.45 * self.layers.woodland(point) as f32);
             wooded.mix(Material::Trail.colour(), 0.8 * self.layers.pad(point) as f32)
         })
     }
@@ -109,7 +111,9 @@ impl Scene for BoardScene<'_> {
         let mut water = Mesh::default();
         for creek in self.layers.creek_lines() {
             let widths_m = creek.areas_ha.iter().map(|&area_ha| creek_width_m(area_ha, ground.edge_m()));
-            let surface = |point| self.fine.as_ref().and_then(|fine| fine.water_m(point)).unwrap_or(f64::MIN).max(draped(point));
+            let surface = |point| {
+                self.fine.as_ref().and_then(|fine| fine.water_m(point)).unwrap_or(f64::MIN).max(draped(point))
+            };
             water.add_ribbon(creek.points.iter().copied().zip(widths_m), samples.grid.cell_m, surface);
         }
         model.add("water", water, Material::Water);
@@ -119,13 +123,23 @@ impl Scene for BoardScene<'_> {
         }
         model.add("trails", trails, Material::Trail);
 
-        for (kind, rgb) in [(Kind::Spawn, 0xf2c230), (Kind::Bench, 0x8a5a2b), (Kind::Poi, 0xc8402c), (Kind::Crossing, 0x39a0c8)] {
+        for (kind, rgb) in [
+            (Kind::Spawn, 0xf2c230),
+            (Kind::Bench, 0x8a5a2b),
+            (Kind::Poi, 0xc8402c),
+            (Kind::Crossing, 0x39a0c8),
+        ] {
             let nodes = self.saved.board.layout.nodes_of(kind).map(|node| {
                 let point = ground.centre(node.tile);
                 let scale = [2.5, node.tall_m(ground), 2.5];
                 (self.describe(node), point.extend(samples.height_m(point)), scale)
             });
-            model.add_copies(kind.name(), Mesh::spindle(&[(1.0, 0.0), (0.7, 0.8), (0.0, 1.0)]), Colour::hex(rgb), nodes);
+            model.add_copies(
+                kind.name(),
+                Mesh::spindle(&[(1.0, 0.0), (0.7, 0.8), (0.0, 1.0)]),
+                Colour::hex(rgb),
+                nodes,
+            );
         }
     }
 

@@ -24,7 +24,10 @@ impl Steps {
     fn new(samples: &Samples) -> Self {
         let span_m = samples.summary.max_m - samples.summary.min_m;
         // An engine cannot take a scale of 0, and level ground is all step 0 at any scale.
-        Self { low_m: samples.summary.min_m, full_m: if span_m > 0.0 { span_m * 65536.0 / 65535.0 } else { 1.0 } }
+        Self {
+            low_m: samples.summary.min_m,
+            full_m: if span_m > 0.0 { span_m * 65536.0 / 65535.0 } else { 1.0 },
+        }
     }
 
     /// No data is 0.
@@ -33,7 +36,12 @@ impl Steps {
     }
 }
 
-pub(super) fn unreal<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Erode, output: Output<'a>) -> Result<Package<'a>> {
+pub(super) fn unreal<'a>(
+    scene: &dyn Scene,
+    samples: &'a Samples,
+    erode: &mut Erode,
+    output: Output<'a>,
+) -> Result<Package<'a>> {
     const NAME: &str = "height.png";
     let steps = Steps::new(samples);
     let cell_cm = 100.0 * samples.grid.cell_m;
@@ -47,10 +55,21 @@ pub(super) fn unreal<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Er
         let pairs = samples.heights.map(|&height| steps.of(height).to_be_bytes());
         write_png(file, pairs.size(), ColorType::Grayscale, pairs.cells().as_flattened())
     });
-    with_masks(Package { output, sidecar: samples.sidecar(Some(NAME)), importer }, scene, samples, true, erode)
+    with_masks(
+        Package { output, sidecar: samples.sidecar(Some(NAME)), importer },
+        scene,
+        samples,
+        true,
+        erode,
+    )
 }
 
-pub(super) fn unity<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Erode, output: Output<'a>) -> Result<Package<'a>> {
+pub(super) fn unity<'a>(
+    scene: &dyn Scene,
+    samples: &'a Samples,
+    erode: &mut Erode,
+    output: Output<'a>,
+) -> Result<Package<'a>> {
     const NAME: &str = "height.raw";
     let (steps, side) = (Steps::new(samples), samples.grid.size.0);
     let side_m = (side - 1) as f64 * samples.grid.cell_m;
@@ -72,9 +91,15 @@ pub(super) fn unity<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Ero
     with_masks(Package { output, sidecar, importer }, scene, samples, false, erode)
 }
 
-pub(super) fn godot<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Erode, output: Output<'a>) -> Result<Package<'a>> {
+pub(super) fn godot<'a>(
+    scene: &dyn Scene,
+    samples: &'a Samples,
+    erode: &mut Erode,
+    output: Output<'a>,
+) -> Result<Package<'a>> {
     const NAME: &str = "height.exr";
-    let importer = json!({ "vertex_spacing": samples.grid.cell_m, "import_scale": 1.0, "height_offset": 0.0 });
+    let importer =
+        json!({ "vertex_spacing": samples.grid.cell_m, "import_scale": 1.0, "height_offset": 0.0 });
     let output = output.file(NAME, move |file| {
         let channels = SpecificChannels::rgb(|Vec2(x, y)| {
             // This also turns NaN, which Terrain3D cannot hold, into the lowest height.
@@ -88,7 +113,13 @@ pub(super) fn godot<'a>(scene: &dyn Scene, samples: &'a Samples, erode: &mut Ero
             other => io::Error::other(other),
         })
     });
-    with_masks(Package { output, sidecar: samples.sidecar(Some(NAME)), importer }, scene, samples, false, erode)
+    with_masks(
+        Package { output, sidecar: samples.sidecar(Some(NAME)), importer },
+        scene,
+        samples,
+        false,
+        erode,
+    )
 }
 
 fn with_masks<'a>(
@@ -105,7 +136,9 @@ fn with_masks<'a>(
         write_png(file, size, ColorType::Rgb, masks::normals(samples, green_is_south).cells().as_flattened())
     });
     for (name, mask) in masks {
-        output = output.file(&format!("{name}.png"), move |file| write_png(file, size, ColorType::Grayscale, mask.cells()));
+        output = output.file(&format!("{name}.png"), move |file| {
+            write_png(file, size, ColorType::Grayscale, mask.cells())
+        });
     }
     sidecar.has_holes = samples.summary.nodata_cells > 0;
     if sidecar.has_holes {

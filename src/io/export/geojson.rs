@@ -12,12 +12,17 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
     let anchor = scene.anchor();
     // About a millimetre, in either kind of unit.
     let precision = if anchor.to_world.matrix2.x_axis.length() < 0.01 { 1e8 } else { 1e3 };
-    let locate = |point: DVec2| ((anchor.to_world.transform_point2(point) * precision).round() / precision).to_array();
+    let locate =
+        |point: DVec2| ((anchor.to_world.transform_point2(point) * precision).round() / precision).to_array();
     let feature = |Feature { geometry, properties }| {
         let (kind, coordinates) = match geometry {
             Geometry::Point(point) => ("Point", json!(locate(point))),
-            Geometry::Line(points) => ("LineString", json!(points.into_iter().map(locate).collect::<Vec<_>>())),
-            Geometry::Outline(corners) => ("Polygon", json!([ring(corners.into_iter().map(locate).collect())])),
+            Geometry::Line(points) => {
+                ("LineString", json!(points.into_iter().map(locate).collect::<Vec<_>>()))
+            }
+            Geometry::Outline(corners) => {
+                ("Polygon", json!([ring(corners.into_iter().map(locate).collect())]))
+            }
         };
         json!({ "type": "Feature", "properties": properties, "geometry": { "type": kind, "coordinates": coordinates } })
     };

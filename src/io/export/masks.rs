@@ -13,7 +13,8 @@ pub(super) type Masks = Vec<(&'static str, Raster<u8>)>;
 
 /// The name of every mask of any scene.
 pub(super) const NAMES: &[&str] = &[
-    "flow", "wear", "slope", "normals", "holes", "creeks", "water", "trails", "pads", "woodland", "rocks", "corridor", "pens",
+    "flow", "wear", "slope", "normals", "holes", "creeks", "water", "trails", "pads", "woodland", "rocks",
+    "corridor", "pens",
 ];
 
 /// A share from 0 to 1 as a shade. NaN is black.
@@ -54,7 +55,8 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     let (width, height) = region.areas.size();
     let largest = region.areas.cells().iter().copied().max().unwrap_or(1).max(2);
     let per_log = libm::logf(largest as f32).recip();
-    let flow = Raster::from_fn(width, height, |x, y| libm::logf(region.areas[(x, y)].max(1) as f32) * per_log);
+    let flow =
+        Raster::from_fn(width, height, |x, y| libm::logf(region.areas[(x, y)].max(1) as f32) * per_log);
     let wear = Raster::from_fn(width, height, |x, y| {
         let Some((to_x, to_y)) = region.receiver(x, y) else { return 0.0 };
         let drop = (region.height_m(x, y) - region.height_m(to_x, to_y)).max(0.0) as f32;
@@ -72,13 +74,17 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
 pub(super) fn by_draining(scene: &dyn Scene, from: &Grid, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
     let mut settings = Settings::default();
     (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (from.cell_m, 0, 0.0);
-    let heights = scene.heights(from).map(|&metres| fixed::from_metres(metres.into()).unwrap_or(fixed::NODATA));
+    let heights =
+        scene.heights(from).map(|&metres| fixed::from_metres(metres.into()).unwrap_or(fixed::NODATA));
     let inputs = Inputs { heights: Some(heights), ..Inputs::default() };
     Ok(of_drainage(&*erode(&Model::new(scene.identity().1, &settings, &inputs)?)?, from, grid))
 }
 
 /// White lines through `(point, width in metres)`, each at least a sample wide.
-pub(super) fn of_lines(grid: &Grid, lines: impl IntoIterator<Item = impl IntoIterator<Item = (DVec2, f64)>>) -> Raster<u8> {
+pub(super) fn of_lines(
+    grid: &Grid,
+    lines: impl IntoIterator<Item = impl IntoIterator<Item = (DVec2, f64)>>,
+) -> Raster<u8> {
     let [north_west, south_east] = grid.bounds();
     let mut canvas = Canvas::showing(north_west, south_east, grid.size.0.max(grid.size.1));
     canvas.wash(|_| Colour::hex(0));
@@ -91,7 +97,8 @@ pub(super) fn of_lines(grid: &Grid, lines: impl IntoIterator<Item = impl IntoIte
 fn near_greatest((width, height): (usize, usize), value: impl Fn(usize, usize) -> f64) -> f64 {
     let stride = (width * height).isqrt() / 300 + 1;
     let cells = (0..height).step_by(stride).flat_map(|y| (0..width).step_by(stride).map(move |x| (x, y)));
-    let mut values: Vec<f64> = cells.map(|(x, y)| value(x, y)).filter(|value| !value.is_nan()).chain([0.0]).collect();
+    let mut values: Vec<f64> =
+        cells.map(|(x, y)| value(x, y)).filter(|value| !value.is_nan()).chain([0.0]).collect();
     let rank = values.len() - 1 - values.len() / 500;
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

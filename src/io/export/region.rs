@@ -32,7 +32,10 @@ impl<'a> RegionScene<'a> {
         let cell_ha = grid.cell_m * grid.cell_m / 1e4;
         let least_cells = (self.project.request.settings.board.creek_ha / cell_ha).max(LEAST_CELLS);
         let locate = |(at, cells): (DVec2, u32)| (grid.first + at * grid.cell_m, f64::from(cells) * cell_ha);
-        reaches(self.region, least_cells as u32).into_iter().map(|reach| reach.into_iter().map(locate).collect()).collect()
+        reaches(self.region, least_cells as u32)
+            .into_iter()
+            .map(|reach| reach.into_iter().map(locate).collect())
+            .collect()
     }
 
     fn creek_mask(&self, grid: &Grid) -> Raster<u8> {

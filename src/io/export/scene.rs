@@ -115,7 +115,12 @@ impl Grid {
             return Raster::from_fn(self.size.0, self.size.1, |x, y| store(value(&cells[(x, y)])));
         }
         let corner = (self.bounds()[0] - from.bounds()[0]) / from.cell_m;
-        resample(cells, &Frame { size: self.size, corner, step: DVec2::splat(self.cell_m / from.cell_m) }, value, store)
+        resample(
+            cells,
+            &Frame { size: self.size, corner, step: DVec2::splat(self.cell_m / from.cell_m) },
+            value,
+            store,
+        )
     }
 
     /// Samples fixed-point heights that lie on another grid.
@@ -148,7 +153,11 @@ impl Anchor {
     pub fn place(&self, grid: &Grid) -> Option<Place> {
         let [east, south] = [self.to_world.x_axis, self.to_world.y_axis].map(|axis| axis * grid.cell_m);
         let corner = self.to_world.transform_point2(grid.bounds()[0]).into();
-        (east.y == 0.0 && east.x > 0.0).then(|| Place { corner, step: [east.x, -south.y], crs: self.crs.clone() })
+        (east.y == 0.0 && east.x > 0.0).then(|| Place {
+            corner,
+            step: [east.x, -south.y],
+            crs: self.crs.clone(),
+        })
     }
 }
 
@@ -190,7 +199,8 @@ impl Samples {
     pub fn gradient(&self, x: usize, y: usize) -> glam::Vec2 {
         let here = self.heights[(x, y)];
         let rise = |dx: isize, dy: isize| {
-            let beside = |sign| *self.heights.get(x as isize + sign * dx, y as isize + sign * dy).unwrap_or(&f32::NAN);
+            let beside =
+                |sign| *self.heights.get(x as isize + sign * dx, y as isize + sign * dy).unwrap_or(&f32::NAN);
             let (before, after) = (beside(-1), beside(1));
             let rises = [0.5 * (after - before), after - here, here - before];
             rises.into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)

@@ -45,7 +45,9 @@ impl Scene for StageScene<'_> {
     fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
         let stage = self.0;
         let disc = |at: Point, radius_m: f64| [(DVec2::from(at), 2.0 * radius_m); 2];
-        let discs = |kind| masks::of_lines(grid, self.obstacles(kind).map(|obstacle| disc(obstacle.at, obstacle.radius)));
+        let discs = |kind| {
+            masks::of_lines(grid, self.obstacles(kind).map(|obstacle| disc(obstacle.at, obstacle.radius)))
+        };
         let lane = stage.corridor.line.iter().map(|&at| (DVec2::from(at), stage.corridor.width));
         let mut masks = masks::by_draining(self, &self.grid(), grid, erode)?;
         masks.extend([
@@ -74,14 +76,17 @@ impl Scene for StageScene<'_> {
         let standing = |at: Point| DVec2::from(at).extend(self.0.height_m(at));
         let tree = Mesh::spindle(&[(0.3, -0.5), (0.3, 1.2), (1.7, 1.2), (0.9, 3.2), (1.2, 3.2), (0.0, 6.0)]);
         let rock = Mesh::spindle(&[(0.9, -0.8), (1.0, 0.2), (0.65, 0.75), (0.0, 0.9)]);
-        for (kind, mesh, rgb) in [(ObstacleKind::Tree, tree, 0x2f5d34), (ObstacleKind::Rock, rock, 0x8b8983)] {
+        for (kind, mesh, rgb) in [(ObstacleKind::Tree, tree, 0x2f5d34), (ObstacleKind::Rock, rock, 0x8b8983)]
+        {
             let copies = self.obstacles(kind).enumerate().map(|(index, obstacle)| {
                 let extras = json!({ "name": format!("{}-{index}", kind.name()), "kind": kind.name(), "radius": obstacle.radius });
                 (extras, standing(obstacle.at), [obstacle.radius; 3])
             });
             model.add_copies(kind.name(), mesh, Colour::hex(rgb), copies);
         }
-        let posts = self.landmarks().map(|(name, at)| (json!({ "name": name, "kind": name }), standing(at), [0.3, 4.0, 0.3]));
+        let posts = self
+            .landmarks()
+            .map(|(name, at)| (json!({ "name": name, "kind": name }), standing(at), [0.3, 4.0, 0.3]));
         model.add_copies("post", Mesh::spindle(&[(1.0, 0.0), (1.0, 0.9), (0.0, 1.0)]), Colour::TRAIL, posts);
     }
 

@@ -26,7 +26,8 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
     let ground = &scene.board().expect("only boards get here").board.ground;
     let (grid, edge_m) = (ground.grid(), ground.edge_m());
     let (width, height) = grid.size();
-    let (low_m, band_m) = (samples.summary.min_m, (samples.summary.max_m - samples.summary.min_m) / BANDS as f64);
+    let (low_m, band_m) =
+        (samples.summary.min_m, (samples.summary.max_m - samples.summary.min_m) / BANDS as f64);
 
     // Tiled's hexes are whole pixels, and so a little taller than regular ones.
     let scale = DVec2::new(SIDE_PX as f64, TILE_PX.1 as f64 / SPACING) / edge_m;
@@ -43,7 +44,12 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
     ];
 
     let features = scene.features();
-    let groups = [("creek", "creeks", "#2f74b5"), ("trail", "trails", "#b5361f"), ("tease", "teases", "#8a4fb0"), ("node", "nodes", "#26282b")];
+    let groups = [
+        ("creek", "creeks", "#2f74b5"),
+        ("trail", "trails", "#b5361f"),
+        ("tease", "teases", "#8a4fb0"),
+        ("node", "nodes", "#26282b"),
+    ];
     for (layer, name, colour) in groups {
         let members = (1..).zip(&features).filter(|(_, feature)| feature.properties["layer"] == layer);
         let objects: Vec<_> = members.map(|(id, feature)| object(id, feature, to_px)).collect();
@@ -79,7 +85,10 @@ fn object(id: usize, feature: &Feature, to_px: impl Fn(DVec2) -> DVec2) -> Value
         Geometry::Line(points) | Geometry::Outline(points) => {
             let offset = |&point| to_px(point) - to_px(points[0]);
             let offsets = points.iter().map(offset).map(|at| (at * 100.0).round() / 100.0);
-            (to_px(points[0]), json!({ "polyline": offsets.map(|at| json!({ "x": at.x, "y": at.y })).collect::<Value>() }))
+            (
+                to_px(points[0]),
+                json!({ "polyline": offsets.map(|at| json!({ "x": at.x, "y": at.y })).collect::<Value>() }),
+            )
         }
     };
     let text = |key: &str| feature.properties[key].as_str();

@@ -43,7 +43,8 @@ impl Mesh {
         for (x, y) in (1..height).flat_map(|y| (1..width).map(move |x| (x, y))) {
             let mut corners = [(x - 1, y - 1), (x - 1, y), (x, y), (x, y - 1)];
             // The flatter diagonal follows a valley or ridge instead of cutting across it.
-            let rise = |from: usize| (samples.heights[corners[from]] - samples.heights[corners[from + 2]]).abs();
+            let rise =
+                |from: usize| (samples.heights[corners[from]] - samples.heights[corners[from + 2]]).abs();
             if rise(0) > rise(1) || rise(0).is_nan() {
                 corners.rotate_left(1);
             }
@@ -56,7 +57,8 @@ impl Mesh {
 
     /// A level rectangle.
     pub fn sheet(north_west: DVec2, south_east: DVec2, height_m: f64) -> Self {
-        let corners = [north_west, north_west.with_y(south_east.y), south_east, north_west.with_x(south_east.x)];
+        let corners =
+            [north_west, north_west.with_y(south_east.y), south_east, north_west.with_x(south_east.x)];
         let positions = corners.map(|corner| position(corner, height_m)).into();
         Self { positions, triangles: vec![[0, 1, 2], [0, 2, 3]], ..Self::default() }
     }
@@ -78,7 +80,12 @@ impl Mesh {
     }
 
     /// Adds a strip through `(point, width)`, with a rung at least every `step_m`, at `height_m(point)`.
-    pub fn add_ribbon(&mut self, line: impl Iterator<Item = (DVec2, f64)>, step_m: f64, height_m: impl Fn(DVec2) -> f64) {
+    pub fn add_ribbon(
+        &mut self,
+        line: impl Iterator<Item = (DVec2, f64)>,
+        step_m: f64,
+        height_m: impl Fn(DVec2) -> f64,
+    ) {
         let mut rungs: Vec<(DVec2, f64)> = Vec::new();
         for (point, width_m) in line {
             let Some(&(last, last_width_m)) = rungs.last() else {
@@ -87,13 +94,17 @@ impl Mesh {
             };
             let steps = (2.0 * last.distance(point) / step_m).ceil();
             let shares = (1..=steps as u32).map(|step| f64::from(step) / steps);
-            rungs.extend(shares.map(|share| (last.lerp(point, share), last_width_m + (width_m - last_width_m) * share)));
+            rungs.extend(
+                shares
+                    .map(|share| (last.lerp(point, share), last_width_m + (width_m - last_width_m) * share)),
+            );
         }
         for (index, &(point, width_m)) in rungs.iter().enumerate() {
             let along = rungs[(index + 1).min(rungs.len() - 1)].0 - rungs[index.saturating_sub(1)].0;
             let to_right = along.normalize_or_zero().perp() * 0.5 * width_m;
             let left = self.positions.len() as u32;
-            self.positions.extend([point - to_right, point + to_right].map(|side| position(side, height_m(side))));
+            self.positions
+                .extend([point - to_right, point + to_right].map(|side| position(side, height_m(side))));
             self.normals.extend([[0.0, 1.0, 0.0]; 2]);
             if index > 0 {
                 self.triangles.extend([[left - 2, left - 1, left + 1], [left - 2, left + 1, left]]);
