@@ -11,6 +11,10 @@ use rand::seq::IndexedRandom;
 
 use crate::reference::Reference;
 
+/// Seeds, and the checksums of their default regions.
+pub const PINNED: [(u64, &str); 3] =
+    [(7, "69b0a91e9720e7e3"), (0, "f54c64013ffa929e"), (9_007_199_254_740_991, "47b50267239f986a")];
+
 /// A request of one size, with some `KEY=VALUE` words of the erosion section.
 pub fn job((width, height): (usize, usize), knobs: &str, inputs: Inputs) -> Request {
     let mut settings = Settings::default();

@@ -1,5 +1,10 @@
-//! Erosion on the CPU: parity with the reference, physics, and the library's guards.
+//! Erosion with no adapter: parity with the reference, physics, runs, knobs and the shaders' text.
 
 mod cases;
+mod knobs;
 mod parity;
+mod physics;
 mod reference;
+mod runs;
+#[cfg(feature = "gpu")]
+mod shaders;

@@ -1,9 +1,12 @@
 //! The GPU back end against the reference.
 
 use quell::erosion::gpu::{Gpu, GpuRun, Tiling};
+use quell::erosion::{CpuRun, Inputs, Run, Stage, check_parity};
+use quell::pipeline::{Backend, Eroded, Eroder, Request};
+use quell::{Raster, Settings};
 
 use crate::GPU;
-use crate::cases::{agrees, named, random_job};
+use crate::cases::{PINNED, agrees, ground, job, named, one_outlet, random_job};
 
 fn hard_ground(gpu: &Gpu, stride: u32) {
     for (name, request) in named() {
@@ -28,7 +31,78 @@ pub fn random_jobs_match_the_reference() {
 }
 
 pub fn the_tiling_changes_no_bit() {
-    for (tile, threads, backwards) in [(32, 128, true), (16, 256, true), (8, 16, false)] {
+    for (tile, threads, backwards) in [(32, 256, true), (16, 256, true), (8, 16, false)] {
         hard_ground(&GPU.with_tiling(Tiling { tile, threads, backwards }).unwrap(), 3);
     }
+}
+
+pub fn a_pinned_seed_gives_its_checksum_in_a_few_waits() {
+    let (seed, checksum) = PINNED[0];
+    let model = Request::new(seed, Settings::default()).model().unwrap();
+    let mut run = GpuRun::new(&GPU, &model).unwrap();
+    run.advance(model.passes()).unwrap();
+    assert_eq!(run.finish().unwrap().checksum(), checksum);
+    let work = run.work();
+    assert!(work.dispatches < 7 * 250, "{work:?}");
+    // A software adapter is too slow to fit many passes in a batch.
+    assert!(GPU.is_software() || work.host_waits <= 12, "{work:?}");
+}
+
+/// Over 256 tiles, where parcels hop between tiles in a dispatch of their own, in a valley long
+/// enough that they and the walks of incision must be resumed.
+pub fn a_very_long_valley_matches_the_reference() {
+    let size = (16_384, 3);
+    let valley =
+        Inputs { outlets: one_outlet(size, (0, 1)), ..ground(size, |x, y| 0.3 * x + 9.0 * (y - 1.0).abs()) };
+    let request = job(size, "passes=1 erodibility=10 area_exponent=1 channel_ha=5200", valley);
+    let gpu = GPU.with_tiling(Tiling { tile: 8, threads: 16, backwards: false }).unwrap();
+    let mut run = GpuRun::new(&gpu, &request.model().unwrap()).unwrap();
+    assert!(agrees("long valley", &request, &mut run, 1));
+    assert!(run.work().stage_dispatches[Stage::Incise as usize] > 1);
+}
+
+pub fn a_repainted_run_matches_the_cpu() {
+    let size = (50, 44);
+    let first = job(size, "", Inputs::default()).model().unwrap();
+    let (mut cpu, mut gpu) = (CpuRun::new(&first), GpuRun::new(&GPU, &first).unwrap());
+    let uplift = Some(Raster::from_fn(50, 44, |x, _| (x / 10) as f32));
+    for outlets in [None, one_outlet(size, (20, 20))] {
+        cpu.advance(3).and_then(|()| gpu.advance(3)).unwrap();
+        let painted = Inputs { uplift: uplift.clone(), outlets, ..Inputs::default() };
+        let model = job(size, "erodibility=0.3", painted).model().unwrap();
+        cpu.repaint(&model).and_then(|()| gpu.repaint(&model)).unwrap();
+    }
+    check_parity(&mut cpu, &mut gpu, 9, 1).unwrap();
+}
+
+pub fn jobs_in_shared_dispatches_keep_their_own_bits_and_failures() {
+    let mut requests: Vec<_> =
+        (0..6).map(|seed| Request { seed, ..job((45, 21), "passes=9", Inputs::default()) }).collect();
+    requests[2] = job((45, 21), "passes=9", ground((45, 21), |_, _| 16_000.0));
+    requests.extend(
+        (0..3).map(|seed| Request { seed, ..job((30, 30), "passes=4 max_slope=0.01", Inputs::default()) }),
+    );
+    requests[7].settings.erosion.infill = 2.0;
+    let outcomes = |backend| {
+        let all = Eroder::with_gpu(backend, GPU.clone()).erode_many(&requests).into_iter();
+        let region = |eroded: Eroded| (eroded.backend == backend).then_some(eroded.region).unwrap();
+        all.map(|outcome| outcome.map(region).map_err(|error| error.to_string())).collect::<Vec<_>>()
+    };
+    let on_cpu = outcomes(Backend::Cpu);
+    assert_eq!(on_cpu.iter().flatten().count(), 7);
+    assert!(outcomes(Backend::Gpu) == on_cpu);
+}
+
+pub fn detail_is_the_same_on_both_back_ends() {
+    let mut settings = Settings::preset("island").unwrap();
+    (settings.region.width, settings.region.height, settings.erosion.passes) = (40, 36, 10);
+    let request = Request::new(3, settings);
+    let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+        let mut eroder = Eroder::with_gpu(backend, GPU.clone());
+        let preview = eroder.erode(&request).unwrap().region;
+        let erode = &mut |model: &_| Ok(eroder.erode_model(model)?.region);
+        quell::layers::detail::region(3, &request.settings, &request.inputs, &preview, 2, erode).unwrap()
+    });
+    assert_eq!(cpu.heights.size(), (160, 144));
+    assert!(cpu == gpu);
 }

@@ -1,0 +1,94 @@
+//! The knob table.
+
+use quell::Settings;
+use quell::settings::knobs;
+
+fn refusal(assignment: &str) -> String {
+    Settings::default().assign(assignment).unwrap_err().to_string()
+}
+
+#[test]
+fn a_bad_knob_names_the_key_the_value_and_the_range() {
+    assert_eq!(refusal("erosion.infill=1.5"), "erosion.infill is 1.5, but must be a number from 0 to 1");
+    assert_eq!(
+        refusal("erosion.passes=2.5"),
+        "erosion.passes is 2.5, but must be a whole number from 0 to 100000 passes"
+    );
+    assert!(refusal("erosion.uplift_m=NaN").starts_with("erosion.uplift_m is NaN"));
+    assert!(refusal("erosion.uplift_m=0,2").ends_with("with a decimal point and no comma"));
+    assert!(refusal("erosion.passes").contains("is not KEY=VALUE"));
+}
+
+#[test]
+fn an_unknown_key_suggests_the_nearest() {
+    assert!(refusal("erosion.erodability=1").ends_with("did you mean erosion.erodibility?"));
+    assert!(refusal("passes=1").ends_with("did you mean erosion.passes?"));
+}
+
+#[test]
+fn every_knob_survives_toml_at_both_limits() {
+    for limit in [|knob: &quell::settings::Knob| knob.min, |knob: &quell::settings::Knob| knob.max] {
+        let (mut written, mut read) = (Settings::default(), Settings::default());
+        knobs().try_for_each(|knob| knob.set(&mut written, limit(knob))).unwrap();
+        read.apply_toml(&written.to_toml()).unwrap();
+        assert_eq!(read, written);
+        assert!(knobs().all(|knob| knob.get(&read) == limit(knob)));
+    }
+}
+
+#[test]
+fn toml_as_people_type_it_reads_the_same() {
+    let mut clean = Settings::default();
+    (clean.erosion.passes, clean.erosion.uplift_m) = (100, 2.0);
+    for text in [
+        "[erosion]\npasses = 100\nuplift_m = 2.0\n",
+        "\u{feff}\r\n[Erosion]\r\n\r\nPASSES = 100.0 # fewer\r\nuplift_m = \"2\"",
+        "erosion.passes = 1e2\nerosion.uplift_m = 2",
+    ] {
+        let mut read = Settings::default();
+        read.apply_toml(text).unwrap();
+        assert_eq!(read, clean, "{text:?}");
+    }
+}
+
+#[test]
+fn a_refused_file_changes_nothing() {
+    for (text, cause) in [
+        ("[erosion]\ninfill = 0\npasses = -1", "erosion.passes is -1"),
+        ("[erosion]\npasses = 1\nPasses = 2", "erosion.passes is given twice"),
+        ("[erosion]\ninfill = 0,5", "line 2"),
+    ] {
+        let mut settings = Settings::default();
+        let error = settings.apply_toml(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(settings, Settings::default());
+    }
+}
+
+/// `QUELL_WRITE_DOCS=1 cargo test knob_page` rewrites the page.
+#[test]
+fn the_knob_page_matches_the_table() {
+    let mut page = String::from(
+        "# Knobs\n\nSet one with `--set KEY=VALUE`, or several with `--config FILE.toml`. `quell knobs` prints such a file.\n\
+         The defaults are the `kansas` [preset](presets.md). This page is generated from the knob table by\n\
+         `QUELL_WRITE_DOCS=1 cargo test knob_page`.\n",
+    );
+    let mut open_section = "";
+    for knob in knobs() {
+        let (section, _) = knob.section_and_name();
+        if std::mem::replace(&mut open_section, section) != section {
+            page += &format!(
+                "\n## {section}\n\n| Key | Default | Range | Unit | What it does |\n|---|---|---|---|---|\n"
+            );
+        }
+        let [default, min, max] =
+            [knob.get(&Settings::default()), knob.min, knob.max].map(|value| knob.show(value));
+        page +=
+            &format!("| `{}` | {default} | {min} to {max} | {} | {} |\n", knob.key, knob.unit, knob.help());
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/knobs.md");
+    if std::env::var_os("QUELL_WRITE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap().lines().eq(page.lines()), "docs/knobs.md is out of date");
+}
