@@ -2,6 +2,7 @@
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Limit, Rule, Rules, Terrain};
 use crate::error::{Error, Result, suggestion};
@@ -130,7 +131,7 @@ impl File<'_> {
     fn text(&self, value: &Value) -> Result<String> {
         let text = value.get_ref().as_str().ok_or_else(|| self.unexpected(value, "text in quotes"))?;
         // TOML keeps a file's own line ends inside a string of several lines.
-        Ok(text.trim().replace("\r\n", "\n"))
+        Ok(text.trim().replace("\r\n", "\n").nfc().collect())
     }
 
     fn names(&self, list: Option<&Value>) -> Result<Vec<String>> {

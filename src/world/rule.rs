@@ -1,6 +1,7 @@
 //! One rule.
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// A limit on how many regions have a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,7 +125,7 @@ impl Rule {
     }
 }
 
-/// The form in which names are compared: letter case and outer spaces do not count.
+/// The form in which names are compared: letter case, outer spaces and how accents are encoded do not count.
 pub(super) fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
+    name.trim().to_lowercase().nfc().collect()
 }

@@ -28,6 +28,7 @@ fn a_file_reads_the_same_however_it_is_typed() {
     let typed = [
         CLEAN.replace('\n', "\r\n"),
         format!("\u{feff}{CLEAN}"),
+        CLEAN.replacen('ê', "e\u{302}", 1),
         format!("# Règles\n\n\n{CLEAN}\n\n"),
         CLEAN.replace("[500, 1500]", "[500.0, 1_500]").replace("chance = 1", "chance = 1.0"),
         CLEAN.replace("[500, 1500]", "[+5e2, \"1500\"]"),
@@ -37,7 +38,7 @@ fn a_file_reads_the_same_however_it_is_typed() {
     for text in typed {
         assert_eq!(Rules::parse(&text).unwrap(), clean, "{text}");
     }
-    let shouted = Rules::parse(&CLEAN.replace("[\"forêt\"]", "[\"FORÊT\"]")).unwrap();
+    let shouted = Rules::parse(&CLEAN.replace("[\"forêt\"]", "[\"FORE\u{302}T\"]")).unwrap();
     assert_eq!(world(1, &shouted, FAR_M).regions(), world(1, &clean, FAR_M).regions());
 }
 
