@@ -16,11 +16,13 @@
 
 mod colour;
 mod relief;
+mod shader;
 mod sheet;
 mod stroke;
 mod text;
 
 use glam::{DVec2, Vec2};
+use rayon::prelude::*;
 use tiny_skia::{FillRule, Paint, PathBuilder, PixmapMut, Transform};
 
 pub use self::{
@@ -103,7 +105,6 @@ impl Canvas {
 
     /// Lays `colour(position)` over every pixel.
     pub fn wash(&mut self, colour: impl Fn(DVec2) -> Colour + Sync) {
-        use rayon::prelude::*;
         let (width, corner, step) = (self.pixels.width(), self.corner, self.px_per_unit.recip());
         self.pixels.cells_mut().par_chunks_mut(width).enumerate().for_each(|(y, row)| {
             for (x, pixel) in row.iter_mut().enumerate() {
@@ -172,12 +173,14 @@ impl Canvas {
 
     /// The picture as a PNG file. It favours speed over size.
     pub fn png(&self) -> Vec<u8> {
-        let mut rgb = vec![[0; 3]; self.pixels.cells().len()];
-        for (to, &[red, green, blue, _]) in rgb.iter_mut().zip(self.pixels.cells()) {
-            *to = [red, green, blue];
+        // Each pixel's fourth byte is overwritten by the next pixel, so that every copy is one word.
+        let mut rgb = vec![0; 3 * self.pixels.cells().len() + 1];
+        for (index, pixel) in self.pixels.cells().iter().enumerate() {
+            rgb[3 * index..][..4].copy_from_slice(pixel);
         }
-        let mut bytes = Vec::with_capacity(rgb.len() * 2);
-        super::image::write_png(&mut bytes, self.size(), png::ColorType::Rgb, rgb.as_flattened())
+        rgb.pop();
+        let mut bytes = Vec::with_capacity(rgb.len());
+        super::image::write_png(&mut bytes, self.size(), png::ColorType::Rgb, &rgb)
             .expect("memory takes any picture");
         bytes
     }

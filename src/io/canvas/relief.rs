@@ -1,12 +1,11 @@
-//! Shaded relief: a tint by height, light from the north-west, and contours, in one pass.
-//!
-//! Heights are spread over the pixels by a cubic B-spline, whose slopes are smooth, so the light
-//! shows no grid. A contour is drawn where a pixel's height, over its slope, is near a level.
+//! Shaded relief. Heights are spread over the pixels by a cubic B-spline, whose slopes are smooth, so
+//! the light shows no grid.
 
-use glam::{DVec2, Vec3A};
+use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Canvas, Colour, Tint};
+use super::shader::Shader;
+use super::{Canvas, Tint};
 use crate::Raster;
 
 /// How ground is drawn.
@@ -161,96 +160,4 @@ fn spline(at: f64) -> Taps {
     let t = (at + (PAD - 1) as f64 - first as f64) as f32;
     let (outer, inner) = (|t: f32| t * t * t / 6.0, |t: f32| 2.0 / 3.0 + t * t * (0.5 * t - 1.0));
     (first, [outer(1.0 - t), inner(t), inner(1.0 - t), outer(t)])
-}
-
-struct Shader<'a> {
-    look: &'a Relief,
-    tints: Vec<Vec3A>,
-    /// Turns a rise from pixel to pixel into the slope that is lit.
-    steepen: f32,
-}
-
-const TINTS: usize = 512;
-
-fn to_vector(Colour([red, green, blue, _]): Colour) -> Vec3A {
-    Vec3A::new(red.into(), green.into(), blue.into())
-}
-
-impl<'a> Shader<'a> {
-    fn new(look: &'a Relief, typical_rise_a_px: f32, px_per_unit: f32) -> Self {
-        /// Ground is lit as if its mean slope were this.
-        const TYPICAL_SLOPE: f32 = 0.36;
-        let tints =
-            (0..TINTS).map(|step| to_vector(look.tint.at(step as f32 / (TINTS - 1) as f32))).collect();
-        let exaggeration = (TYPICAL_SLOPE / (typical_rise_a_px * px_per_unit)).clamp(0.5, 40.0);
-        Self { look, tints, steepen: exaggeration * px_per_unit * look.shading }
-    }
-
-    fn paint(&self, [north, here, south]: &[Vec<f32>; 3], pixels: &mut [[u8; 4]]) {
-        const SUN: Vec3A = Vec3A::new(255.0, 250.0, 228.0);
-        // What full shade leaves of each channel: it is cool, as under a blue sky.
-        const SHADE: Vec3A = Vec3A::new(0.27, 0.31, 0.43);
-        let look = self.look;
-        let count = pixels.len();
-        let (west, heights, east) = (&here[..count], &here[1..][..count], &here[2..][..count]);
-        let (north, south) = (&north[1..][..count], &south[1..][..count]);
-        let levels_a_unit = if look.contour > 0.0 { look.contour.recip() } else { 0.0 };
-
-        // This loop has no branch or look-up, so it runs in vector lanes.
-        let (mut lights, mut inks, mut rises) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
-        for x in 0..count {
-            let known = |rise: f32| if rise.is_nan() { 0.0 } else { 0.5 * rise };
-            let (to_east, to_south) = (known(east[x] - west[x]), known(south[x] - north[x]));
-            let rise = (to_east * to_east + to_south * to_south).sqrt();
-            let slope = rise * self.steepen;
-            let facing = (0.75 * to_east + 0.66 * to_south) * self.steepen;
-            lights[x] = (1.0 + facing) / (1.0 + slope * slope).sqrt() - 1.0;
-            let (level, levels_a_px) = (heights[x] * levels_a_unit, rise * levels_a_unit);
-            let plain = 0.2 * line_at_whole(level, levels_a_px, 0.85);
-            inks[x] = plain + 0.2 * line_at_whole(0.2 * level, 0.2 * levels_a_px, 1.1);
-            rises[x] = rise;
-        }
-
-        let tints_a_unit = (TINTS - 1) as f32 / (look.high - look.low).max(1e-6);
-        let contour = to_vector(Colour::CONTOUR);
-        for (x, pixel) in pixels.iter_mut().enumerate().filter(|&(x, _)| !heights[x].is_nan()) {
-            let tint = self.tints[(((heights[x] - look.low) * tints_a_unit) as u16 as usize).min(TINTS - 1)];
-            let lit = tint + (SUN - tint) * (1.1 * lights[x]).max(0.0);
-            let shaded = lit + (lit * SHADE - lit) * (-0.85 * lights[x]).clamp(0.0, 1.0);
-            let mut colour = shaded + (contour - shaded) * inks[x];
-            if let Some(depth) = look.water_level.map(|level| level - heights[x]).filter(|&d| d > -rises[x]) {
-                colour = self.flooded(colour, depth, rises[x]);
-            }
-            *pixel = [colour.x as u8, colour.y as u8, colour.z as u8, 255];
-        }
-    }
-
-    fn flooded(&self, ground: Vec3A, depth: f32, rise_a_px: f32) -> Vec3A {
-        const SHALLOW: Vec3A = Vec3A::new(166.0, 208.0, 226.0);
-        const DEEP: Vec3A = Vec3A::new(98.0, 160.0, 204.0);
-        let from_shore_px = depth / rise_a_px.max(1e-9);
-        let water = SHALLOW
-            .lerp(DEEP, depth.max(0.0) / (depth.abs() + 0.1 * (self.look.high - self.look.low) + 1e-6));
-        let wet = ground.lerp(water, (from_shore_px + 0.5).clamp(0.0, 1.0));
-        wet.lerp(to_vector(Colour::WATER), 0.7 * (1.0 - from_shore_px.abs()).max(0.0))
-    }
-}
-
-/// How much of a pixel is covered by lines at whole values of `level`. Crowded lines fade out.
-#[inline(always)]
-fn line_at_whole(level: f32, levels_a_px: f32, reach_px: f32) -> f32 {
-    // Adding and taking away 1.5 × 2²³ rounds to a whole number, with no call in a portable build.
-    const ROUNDER: f32 = 12_582_912.0;
-    let unit = |value: f32| {
-        if value > 1.0 {
-            1.0
-        } else if value > 0.0 {
-            value
-        } else {
-            0.0
-        }
-    };
-    // The small offset keeps a flat that lies exactly on a level from being inked all over.
-    let away_px = ((level - ((level + ROUNDER) - ROUNDER)).abs() + 1e-4) / levels_a_px;
-    unit(reach_px + 0.25 - away_px) * unit(2.0 - 5.0 * levels_a_px)
 }

@@ -106,8 +106,12 @@ impl Canvas {
                 for (coverage, x) in row.iter_mut().zip(columns.start as i32..) {
                     let offset = Vec2::new(x as f32 + 0.5, y as f32 + 0.5) - start.0;
                     let along = offset.dot(toward_end).clamp(0.0, 1.0);
+                    let away_squared = (offset - run * along).length_squared();
+                    if away_squared >= reach * reach {
+                        continue;
+                    }
                     let radius = start.1 + (end.1 - start.1) * along;
-                    let inside = radius.max(0.5) + 0.5 - (offset - run * along).length();
+                    let inside = radius.max(0.5) + 0.5 - away_squared.sqrt();
                     let share = inside.min(1.0) * (2.0 * radius).min(1.0);
                     *coverage = (*coverage).max((share * 255.0) as u8);
                 }
