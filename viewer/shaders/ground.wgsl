@@ -75,6 +75,8 @@ struct Cover {
     albedo: vec3f,
     // Added to the ground's slope.
     bump: vec2f,
+    // The small lights and darks of the grass, about 0.
+    grain: f32,
 }
 
 // Grass by height, woods in the hollows, rock where it is steep and snow where it is high.
@@ -84,18 +86,20 @@ fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel
     let broad = noise(flat, 1.1 * side_m, pixel_m);
     let patchy = noise(flat, 0.17 * side_m, pixel_m);
     let crowns = noise(flat, 520.0, pixel_m);
-    let tufts = noise(flat, 31.0, pixel_m);
-    let blades = noise(flat, 2.3, pixel_m);
+    // These fade early, before their repeats can be seen.
+    let tufts = noise(flat, 31.0, pixel_m * (1.0 + 3.0 * pixel_m));
+    let blades = noise(flat, 2.3, pixel_m * (1.0 + 30.0 * pixel_m));
     let height = (point.height_m - globals.low_m) / max(globals.high_m - globals.low_m, 1e-3);
 
     let dry = height + 0.16 * broad.z + 0.10 * patchy.z - 0.28 * hollow.y - 0.12 * hollow.x;
     var albedo = mix(globals.lowland, globals.upland, smoothstep(0.05, 0.6, dry));
     albedo = mix(albedo, globals.summit, smoothstep(0.55, 1.1, dry));
-    albedo *= 1.0 + 0.12 * patchy.z + 0.12 * crowns.z + 0.20 * tufts.z + 0.30 * blades.z;
+    let grain = 0.14 * crowns.z + 0.24 * tufts.z + 0.34 * blades.z;
+    albedo *= 1.0 + 0.14 * patchy.z + grain;
     var bump = 0.025 * patchy.xy + 0.04 * tufts.xy + 0.16 * blades.xy;
 
     let steep = slope / globals.cliff_slope;
-    let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.20 * crowns.w + 0.5 * min(steep, 0.6);
+    let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.30 * crowns.w + 0.25 * crowns.z + 0.5 * min(steep, 0.6);
     let below_tree_line = smoothstep(0.06, -0.06, height + 0.1 * patchy.z + 0.04 * crowns.w - globals.tree_line);
     let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * globals.woods) * below_tree_line * f32(globals.woods > 0.0);
     albedo = mix(albedo, globals.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
@@ -110,7 +114,7 @@ fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel
 
     let cold = height + 0.07 * patchy.z + 0.05 * broad.z + 0.16 * hollow.x - 0.22 * max(steep - 0.9, 0.0);
     let snow = smoothstep(-0.02, 0.02, cold - globals.snow_line);
-    return Cover(mix(albedo, vec3f(0.80, 0.83, 0.88), snow), bump * (1.0 - 0.7 * snow));
+    return Cover(mix(albedo, vec3f(0.80, 0.83, 0.88), snow), bump * (1.0 - 0.7 * snow), grain);
 }
 
 fn contours(height_m: f32, change_m: f32) -> f32 {
@@ -166,8 +170,7 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
 
     var cover = natural_cover(point, slope, 2.0 * light.zw - 1.0, river.y, pixel_m);
     if globals.tint == TINT_PAINT && tint.a > 0.0 {
-        let grain = 1.0 + 0.2 * noise(flat, 31.0, pixel_m).z + 0.3 * noise(flat, 2.3, pixel_m).z;
-        cover.albedo = mix(cover.albedo, to_linear(tint.rgb / tint.a) * grain, tint.a);
+        cover.albedo = mix(cover.albedo, to_linear(tint.rgb / tint.a) * (1.0 + cover.grain), tint.a);
     }
     // Shores are measured against the block, so that a pond and a sea both get a beach and shallows.
     let shore_m = 0.02 * (globals.high_m - globals.low_m) + 1e-3;
@@ -180,7 +183,7 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     let standing = saturate(depth * shore_m / max(change_m, 1e-6) + 0.5);
     if max(standing, river.x) > 0.0 {
         let sea = mix(vec3f(0.10, 0.30, 0.28), vec3f(0.008, 0.065, 0.15), 1.0 - exp(-0.25 * max(depth, 0.0)));
-        let body = mix(vec3f(0.035, 0.15, 0.27), sea, standing);
+        let body = mix(vec3f(0.030, 0.12, 0.21), sea, standing);
         colour = mix(colour, shade_water(body, point.position, pixel_m, sun), max(standing, river.x));
     }
     return vec4f(through_air(colour, point.position), 1.0);

@@ -28,6 +28,9 @@ pub struct Args {
     /// Show the picture without the panels
     #[arg(long)]
     pub bare: bool,
+    /// Draw the region without its board
+    #[arg(long)]
+    pub no_board: bool,
     /// Open the plots
     #[arg(long)]
     pub plots: bool,

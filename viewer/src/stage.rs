@@ -117,16 +117,11 @@ impl StageMode {
                 *plan = Plan::campaign(plan.seed, index);
             }
             theme::row(ui, "Archetype", |ui, label| {
-                let shown = egui::ComboBox::from_id_salt("archetype")
-                    .selected_text(plan.archetype.name())
-                    .show_ui(ui, |ui| {
-                        for archetype in Archetype::ALL {
-                            if ui.selectable_label(archetype == plan.archetype, archetype.name()).clicked() {
-                                *plan = Plan::campaign(plan.seed, plan.index).with_archetype(archetype);
-                            }
-                        }
-                    });
-                shown.response.labelled_by(label.id);
+                let choices =
+                    Archetype::ALL.into_iter().map(|archetype| (archetype, archetype.name().into(), ""));
+                if let Some(archetype) = theme::picker(ui, &label, plan.archetype.name(), choices) {
+                    *plan = Plan::campaign(plan.seed, plan.index).with_archetype(archetype);
+                }
             });
             theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_corridor, "The corridor"));
             let Some(Built { stage, .. }) = &self.stages.latest else { return };

@@ -188,7 +188,7 @@ impl BoardMode {
                 let mut scene = Scene::new(scenery.ground.clone(), palette);
                 scene.tint =
                     desk.look.false_colour().map_or(Tint::Paint(scenery.paint.clone()), Tint::heights);
-                scene.strokes = vec![scenery.creeks.clone(), overlay.strokes.clone()];
+                scene.strokes = vec![overlay.strokes.clone(), scenery.creeks.clone()];
                 scene.props = [self.landmarks.clone()]
                     .into_iter()
                     .chain(self.trees.then(|| scenery.trees.clone()))

@@ -52,20 +52,13 @@ impl BoardMode {
         let player = self.player(laid);
         let node = laid.layout.nodes.iter().rfind(|node| node.tile == player);
         theme::row(ui, "Stands at", |ui, label| {
-            let picker = egui::ComboBox::from_id_salt("player").width(130.0);
-            let shown =
-                picker.selected_text(node.map_or(format!("Tile {player}"), marks::name)).show_ui(ui, |ui| {
-                    for other in &laid.layout.nodes {
-                        if ui.selectable_label(node == Some(other), marks::name(other)).clicked() {
-                            self.walker.at = laid.ground.centre(other.tile).as_vec2();
-                            self.viewport.focus(
-                                lifted(self.walker.at, laid.ground.tile_height_m(other.tile) as f32),
-                                f32::MAX,
-                            );
-                        }
-                    }
-                });
-            shown.response.labelled_by(label.id);
+            let choices = laid.layout.nodes.iter().map(|node| (node.tile, marks::name(node), ""));
+            if let Some(tile) =
+                theme::picker(ui, &label, &node.map_or(format!("Tile {player}"), marks::name), choices)
+            {
+                self.walker.at = laid.ground.centre(tile).as_vec2();
+                self.viewport.focus(lifted(self.walker.at, laid.ground.tile_height_m(tile) as f32), f32::MAX);
+            }
             let movable = node.filter(|node| matches!(node.kind, Kind::Poi | Kind::Bench));
             let pinned = &mut desk.document.state.pinned;
             let mut pin = movable.is_some_and(|node| pinned.contains(&node.id));

@@ -1,7 +1,7 @@
 //! A board as it looks from the ground: smooth layered land, creeks, trails, trees and landmarks.
 
 use egui::Color32;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec3Swizzles};
 use quell::erosion::gpu::Gpu;
 use quell::layers::detail::{self, BoardDetail};
 use quell::layers::{self, Layers};
@@ -39,7 +39,7 @@ pub struct Scenery {
     pub trees: Shared<Vec<Prop>>,
     pub creeks: Shared<Vec<Segment>>,
     /// Each straight piece of every creek.
-    pub creek_pieces: Vec<[Vec2; 2]>,
+    creek_pieces: Vec<[Vec2; 2]>,
     /// What stands at each node, by its id.
     pub landmarks: Vec<(u32, Prop)>,
 }
@@ -81,6 +81,21 @@ impl Scenery {
     /// NaN beyond the margin.
     pub fn height_m(&self, position: Vec2) -> f32 {
         region::height_m(&self.heights, self.ground.block.cell_at(position))
+    }
+
+    /// The height of the bridge at a position, if one is within a step of it.
+    pub fn deck_m(&self, position: Vec2) -> Option<f32> {
+        let planks = self.landmarks.iter().filter(|(_, prop)| prop.shape == Shape::Bridge);
+        let offsets =
+            planks.map(|(_, plank)| (plank.stance.foot.xz().distance(position), plank.stance.foot.y));
+        offsets.filter(|&(off_m, _)| off_m < 2.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, deck_m)| deck_m)
+    }
+
+    /// Whether a stride would cross a creek, other than by a bridge.
+    pub fn creek_blocks(&self, stride: [Vec2; 2]) -> bool {
+        let mut crossings = self.creek_pieces.iter().filter_map(|&piece| crossing(stride, piece));
+        // A player who was put on the creek's very line may leave by either bank.
+        crossings.any(|at| at.distance(stride[0]) > 0.05 && self.deck_m(at).is_none())
     }
 
     /// Trees on a jittered grid, wherever the layers have woodland. They gather in groves.
@@ -169,7 +184,7 @@ impl Scenery {
             return Vec::new();
         };
         let (along, half_m) =
-            ((side[1] - side[0]).normalize(), (0.24 * side[0].distance(side[1])).ceil().min(40.0));
+            ((side[1] - side[0]).normalize(), (0.3 * side[0].distance(side[1])).ceil().min(40.0));
         let [from_m, to_m] = [-half_m, half_m].map(|offset_m| self.height_m(middle + along * offset_m));
         let plank = |offset_m: i32| {
             let share = offset_m as f32 / half_m;
@@ -187,7 +202,7 @@ impl Scenery {
 }
 
 /// Where two segments cross.
-pub fn crossing([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Option<Vec2> {
+fn crossing([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Option<Vec2> {
     let shares = Vec2::new((c - a).perp_dot(d - c), (c - a).perp_dot(b - a)) / (b - a).perp_dot(d - c);
     (shares.cmpge(Vec2::ZERO) & shares.cmple(Vec2::ONE)).all().then(|| a.lerp(b, shares.x))
 }
@@ -207,7 +222,7 @@ fn cover(layers: &Layers, point: DVec2) -> Color32 {
     let wash = |colour: Color32, share: f64| colour.gamma_multiply(share as f32);
     let winter = wash(Color32::from_rgb(142, 120, 84), 0.7 * f64::from(ground.settings().woodland.leaf_off));
     let litter = wash(Color32::from_rgb(74, 88, 44), 0.75 * layers.woodland(point) * stocking(layers, point));
-    let pad = wash(Color32::from_rgb(160, 158, 88), 0.6 * layers.pad(point));
+    let pad = wash(Color32::from_rgb(128, 142, 74), 0.65 * layers.pad(point));
     let margin = wash(
         Color32::from_rgb(70, 86, 80),
         0.62 * f64::from(!ground.grid().is_playable(ground.tile_at(point))),
@@ -218,7 +233,7 @@ fn cover(layers: &Layers, point: DVec2) -> Color32 {
 /// The water in the creeks' channels.
 fn creeks(layers: &Layers, detail: &BoardDetail) -> Vec<Segment> {
     let surface = |point: DVec2| {
-        lifted(point.as_vec2(), detail.water_m(point).unwrap_or(f64::MIN).max(detail.height_m(point)) as f32)
+        lifted(point.as_vec2(), detail.water_m(point).unwrap_or_else(|| detail.height_m(point)) as f32)
     };
     let pieces = layers.creek_lines().iter().flat_map(|line| line.points.windows(2).zip(&line.areas_ha));
     let segment = |(pair, &area_ha): (&[DVec2], &f64)| {

@@ -3,9 +3,8 @@
 use egui::{Align2, Color32, Key, Response, Ui, vec2};
 use glam::{Vec2, Vec3Swizzles};
 use quell::ground::{EYE_M, speed_km_h};
-use quell::layout::Kind;
 
-use super::scenery::{Scenery, crossing};
+use super::scenery::Scenery;
 use crate::camera::{Pose, direction};
 use crate::render::lifted;
 use crate::ui::viewport::Picture;
@@ -55,8 +54,9 @@ impl Walker {
         if ahead != 0.0 || aside != 0.0 || turn != 0.0 {
             ui.ctx().request_repaint();
         }
+        let underfoot_m = scenery.height_m(self.at).max(scenery.deck_m(self.at).unwrap_or(f32::MIN));
         Pose {
-            eye: lifted(self.at, scenery.height_m(self.at) + EYE_M as f32),
+            eye: lifted(self.at, underfoot_m + EYE_M as f32),
             forward: direction(self.bearing, self.elevation),
             field: 1.0,
             aspect: response.rect.aspect_ratio(),
@@ -67,7 +67,7 @@ impl Walker {
     }
 
     fn walk(&mut self, scenery: &Scenery, heading: Vec2, mut seconds: f32) {
-        let (ground, layout) = (&scenery.laid.ground, &scenery.laid.layout);
+        let ground = &scenery.laid.ground;
         while seconds > 1e-6 {
             let slope = (ground.height_m((self.at + heading * STRIDE_M).as_dvec2())
                 - ground.height_m(self.at.as_dvec2()))
@@ -75,20 +75,9 @@ impl Walker {
             let speed_m_s = speed_km_h(slope) as f32 / 3.6;
             let spent = seconds.min(STRIDE_M / speed_m_s);
             let to = self.at + heading * speed_m_s * spent;
-            // A crossing's bridges lie on the sides of its pad.
-            let bridged = |at: Vec2| {
-                layout
-                    .nodes_of(Kind::Crossing)
-                    .any(|node| ground.centre(node.tile).distance(at.as_dvec2()) < 1.2 * ground.edge_m())
-            };
             if !ground.grid().is_playable(ground.tile_at(to.as_dvec2())) {
                 self.obstacle = Some("The board ends here");
-            } else if scenery
-                .creek_pieces
-                .iter()
-                .filter_map(|&piece| crossing([self.at, to + heading], piece))
-                .any(|at| !bridged(at))
-            {
+            } else if scenery.creek_blocks([self.at, to + heading]) {
                 self.obstacle = Some("A creek is in the way: find a crossing");
             }
             if self.obstacle.is_some() {

@@ -186,13 +186,9 @@ fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
     theme::row(ui, "Size", |ui, label| {
         let name =
             |size: Option<usize>| size.map_or("Keep every cell".into(), |side| format!("{side} × {side}"));
-        let shown =
-            egui::ComboBox::from_id_salt("size").selected_text(name(options.size)).show_ui(ui, |ui| {
-                for size in [None].into_iter().chain(sides.iter().copied().map(Some)) {
-                    ui.selectable_value(&mut options.size, size, name(size));
-                }
-            });
-        shown.response.labelled_by(label.id);
+        let choices =
+            [None].into_iter().chain(sides.iter().copied().map(Some)).map(|size| (size, name(size), ""));
+        options.size = theme::picker(ui, &label, &name(options.size), choices).unwrap_or(options.size);
         ui.checkbox(&mut options.crop, "Crop, and do not pad");
     });
 }

@@ -3,13 +3,12 @@
 mod brush;
 mod frame;
 mod kernels;
+mod live;
 mod panel;
 mod plots;
 mod runner;
 mod views;
 mod windows;
-
-use std::path::PathBuf;
 
 use egui::Ui;
 use quell::Result;
@@ -29,12 +28,12 @@ pub use self::{
     frame::{Numbers, height_m},
     runner::{Frame, erode_while_wanted, eroder},
 };
-use crate::View;
 use crate::app::Desk;
 use crate::board::Laid;
 use crate::render::{Ground, Segment, Shared};
 use crate::ui::viewport::Viewport;
 use crate::worker::Worker;
+use crate::{Args, View};
 
 #[derive(Clone, PartialEq)]
 struct DetailWant {
@@ -55,7 +54,16 @@ struct Playhead {
     /// With none, the run goes to its end as fast as it can.
     pass: Option<f32>,
     playing: bool,
+    /// Whether it was stopped on its way. A run that has gone a little further then stays there.
+    paused: bool,
     passes_a_second: f32,
+}
+
+impl Playhead {
+    /// Stops at a pass, or with none, at the end.
+    fn seek(&mut self, pass: Option<u32>) {
+        (self.pass, self.playing, self.paused) = (pass.map(|pass| pass as f32), false, false);
+    }
 }
 
 pub struct RegionMode {
@@ -84,7 +92,7 @@ pub struct RegionMode {
 }
 
 impl RegionMode {
-    pub fn new(desk: &Desk, shaders: Option<PathBuf>, show_plots: bool) -> Result<Self> {
+    pub fn new(desk: &Desk, args: &Args) -> Result<Self> {
         let (mut runner, graphics) = (Runner::new(&desk.graphics), desk.graphics.clone());
         let details = Worker::spawn(&desk.context, move |want: DetailWant, hatch| {
             let (request, coarse) = (&want.project.request, &want.of.region);
@@ -103,18 +111,18 @@ impl RegionMode {
         Ok(Self {
             runs: Worker::spawn(&desk.context, move |want, hatch| runner.make(want, hatch)),
             details,
-            kernels: Kernels::new(&desk.graphics, &desk.context, shaders)?,
+            kernels: Kernels::new(&desk.graphics, &desk.context, args.shaders.clone())?,
             gpu: None,
-            playhead: Playhead { pass: None, playing: false, passes_a_second: 50.0 },
+            playhead: Playhead { pass: None, playing: false, paused: false, passes_a_second: 50.0 },
             finished: None,
             outcomes: [None, None],
             pinned: None,
             show_pinned: false,
             brush: Brush::default(),
-            show_plots,
+            show_plots: args.plots,
             plots: None,
             river: None,
-            show_board: true,
+            show_board: !args.no_board,
             board_strokes: None,
             viewport: Viewport::new(0.68, 6.0),
             pointer_over: false,
@@ -167,7 +175,8 @@ impl RegionMode {
 
     /// Plays the run from its start.
     pub fn replay(&mut self) {
-        (self.playhead.pass, self.playhead.playing) = (Some(0.0), true);
+        self.playhead.seek(Some(0));
+        self.playhead.playing = true;
     }
 
     /// Takes in what the threads have made.
@@ -192,7 +201,7 @@ impl RegionMode {
     /// Asks for the pass, and the detail, that should be shown.
     pub fn erode(&mut self, ui: &Ui, desk: &mut Desk, needed: bool) {
         if desk.view.mode() != crate::Mode::Region {
-            (self.playhead.pass, self.playhead.playing) = (None, false);
+            self.playhead.seek(None);
             self.brush.released = self.brush.stroke.is_some();
         }
         self.end_stroke(desk);
@@ -210,8 +219,9 @@ impl RegionMode {
             backend: desk.backend,
             gpu: self.gpu(),
             pass: self.playhead.pass.map_or(u32::MAX, |pass| pass as u32),
+            or_later: self.playhead.paused,
             stroke: self.brush.stroke.clone(),
-            map: self.brush.tool.filter(|_| self.brush.show_map),
+            map: self.brush.tool.filter(|_| self.brush.show_map && desk.view == View::Region),
             numbers: self.playhead.pass.is_none()
                 || self.finished.is_none()
                 || self.show_plots
@@ -249,15 +259,19 @@ impl RegionMode {
         let passes = desk.document.request().settings.erosion.passes;
         let painting = self.brush.stroke.is_some();
         let shown = self.frame().map_or(0, |frame| frame.pass) as f32;
-        let Playhead { pass, playing, passes_a_second } = &mut self.playhead;
-        if painting || *playing {
-            let now = pass.unwrap_or(shown);
+        let Playhead { pass, playing, paused, passes_a_second } = &mut self.playhead;
+        *playing &= self.runs.failure.is_none();
+        *paused &= !(painting || *playing);
+        let now = pass.unwrap_or(shown);
+        if *paused {
+            *pass = Some(now.max(shown));
+        } else if (painting || *playing) && shown <= now {
             let next = now + *passes_a_second * ui.input(|input| input.stable_dt).min(0.25);
             *pass = Some(next.min(shown + 1.0 + 0.25 * *passes_a_second).max(now));
             ui.ctx().request_repaint();
         }
         if !painting && pass.is_some_and(|pass| pass >= passes as f32) {
-            (*pass, *playing) = (None, false);
+            self.playhead.seek(None);
         }
     }
 

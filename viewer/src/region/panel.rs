@@ -18,23 +18,23 @@ impl RegionMode {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             if ui.button("Restart").on_hover_text("Back to pass 0").clicked() {
-                playhead.pass = Some(0.0);
+                (playhead.pass, playhead.paused) = (Some(0.0), false);
             }
             let running = playhead.playing || (playhead.pass.is_none() && shown < passes && self.runs.busy());
             let play = Button::new(if running { "Pause" } else { "Play" }).min_size([54.0, 0.0].into());
             if ui.add(play).on_hover_text("Key: Space").clicked() || pressed(ui, Key::Space) {
                 playhead.pass = Some(if !running && pass >= passes { 0.0 } else { pass as f32 });
-                playhead.playing = !running;
+                (playhead.playing, playhead.paused) = (!running, running);
             }
             if ui.add_enabled(pass < passes, Button::new("Step")).on_hover_text("One pass on").clicked() {
-                (playhead.pass, playhead.playing) = (Some(pass as f32 + 1.0), false);
+                playhead.seek(Some(pass + 1));
             }
             let label = ui.label("Pass");
             ui.spacing_mut().slider_width = (ui.available_width() - 250.0).max(40.0);
             let scrubber =
                 Slider::new(&mut pass, 0..=passes).clamping(egui::SliderClamping::Edits).smart_aim(false);
             if ui.add(scrubber).labelled_by(label.id).changed() {
-                (playhead.pass, playhead.playing) = (Some(pass as f32), false);
+                playhead.seek(Some(pass));
             }
             let pace = DragValue::new(&mut playhead.passes_a_second).range(1.0..=10_000.0).max_decimals(0);
             ui.add(pace.suffix(" passes/s")).on_hover_text("How fast it plays, at most");
@@ -49,6 +49,14 @@ impl RegionMode {
         theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_board, "The board"));
         if let Some(cause) = no_board.filter(|_| self.show_board) {
             theme::hint(ui, &format!("There is no board, as {cause}"));
+        }
+        if desk.document.request().inputs.heights.is_some()
+            && theme::row(ui, "Ground", |ui, _| {
+                ui.button("Generate it again").on_hover_text("Drops the imported heights").clicked()
+            })
+        {
+            desk.document
+                .edit_project(|project| (project.inputs_mut().heights, project.place) = (None, None));
         }
         theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
         theme::section(ui, "Back end", true, |ui| self.backends(ui, desk));

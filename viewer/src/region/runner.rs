@@ -5,23 +5,24 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quell::erosion::gpu::{Gpu, GpuRun};
-use quell::erosion::{CpuRun, Inputs, Model, Region, Run, Work};
+use quell::erosion::gpu::Gpu;
+use quell::erosion::{Inputs, Model, Region, Work};
 use quell::io::Project;
-use quell::pipeline::{Backend, Eroder, Request, gpu_is_faster};
+use quell::pipeline::{Backend, Eroder, Request};
 use quell::{Error, Raster, Result};
 
 use super::brush::{Stroke, Tool};
 use super::frame::{self, Numbers};
+use super::live::Live;
 use crate::graphics::Graphics;
-use crate::render::{Drainage, Ground, Shared};
+use crate::render::{Ground, Shared};
 use crate::worker::Hatch;
 
 /// Passes are done in batches of about this long, between looks at what is wanted.
 const BATCH: Duration = Duration::from_millis(30);
 
 /// A run that takes longer than this is shown as it goes.
-const PATIENCE: Duration = Duration::from_millis(120);
+pub const PATIENCE: Duration = Duration::from_millis(120);
 
 /// Finished runs are remembered up to this many cells in all.
 const REMEMBERED_CELLS: usize = 1 << 23;
@@ -33,6 +34,8 @@ pub struct Want {
     pub gpu: Option<Shared<Gpu>>,
     /// Passes past the last mean the finished region, unless a stroke keeps the run going.
     pub pass: u32,
+    /// Whether a run that is already past that pass may stay where it is.
+    pub or_later: bool,
     pub stroke: Option<Shared<Stroke>>,
     /// The map to draw.
     pub map: Option<Tool>,
@@ -74,122 +77,6 @@ pub struct Map {
     pub tool: Tool,
     pub values: Shared<Raster<f32>>,
     pub cells: wgpu::Buffer,
-}
-
-enum Engine {
-    Cpu(Box<CpuRun>),
-    Gpu(Box<GpuRun>, Shared<Gpu>),
-}
-
-/// Heights, wherever the run keeps them.
-enum Heights {
-    Host(Raster<i32>),
-    Device(wgpu::Buffer),
-}
-
-/// A run that has not settled.
-struct Live {
-    project: Shared<Project>,
-    /// The back end that was asked for, and the kernels that there were to choose.
-    offered: (Backend, Option<Shared<Gpu>>),
-    engine: Engine,
-    /// Passes that were done before this run took over the ground.
-    first_pass: u32,
-    painted: Option<(Shared<Stroke>, Arc<Inputs>)>,
-    /// Whether its cells can be drawn as they are, straight from the device.
-    drawable: bool,
-    profiled: bool,
-    spent: Duration,
-    /// The last copy in main memory, and when another may be made.
-    numbers: Option<(Shared<Numbers>, Instant)>,
-    before: Option<Heights>,
-}
-
-impl Live {
-    fn run(&mut self) -> &mut dyn Run {
-        match &mut self.engine {
-            Engine::Cpu(run) => run.as_mut(),
-            Engine::Gpu(run, _) => run.as_mut(),
-        }
-    }
-
-    fn gpu(&self) -> Option<Shared<Gpu>> {
-        match &self.engine {
-            Engine::Cpu(_) => None,
-            Engine::Gpu(_, gpu) => Some(gpu.clone()),
-        }
-    }
-
-    fn pass(&mut self) -> u32 {
-        self.first_pass + self.run().pass()
-    }
-
-    fn timed(&mut self, step: impl FnOnce(&mut dyn Run) -> Result<()>) -> Result<()> {
-        let started = Instant::now();
-        let done = step(self.run());
-        self.spent += started.elapsed();
-        done
-    }
-
-    /// Does one pass, and keeps the heights from before it.
-    fn last_pass(&mut self, graphics: &Graphics, on_host: bool) -> Result<()> {
-        self.before = Some(match &self.engine {
-            Engine::Gpu(run, _) if self.drawable && !on_host => {
-                Heights::Device(graphics.copy(&run.buffers().heights))
-            }
-            _ => Heights::Host(self.run().snapshot()?.region.heights),
-        });
-        self.timed(|run| run.advance(1))
-    }
-
-    /// Whether the next frame copies the run's state into main memory.
-    fn reads_back(&self, want: &Want) -> bool {
-        let stale = |(_, due): &(_, Instant)| want.numbers && Instant::now() > *due;
-        !self.drawable || self.numbers.as_ref().is_none_or(stale)
-    }
-
-    fn frame(&mut self, graphics: &Graphics, read_back: bool) -> Result<Frame> {
-        let (host_before, before) = match &self.before {
-            Some(Heights::Host(heights)) => (Some(heights.clone()), Some(frame::upload(graphics, heights))),
-            Some(Heights::Device(cells)) => (None, Some(cells.clone())),
-            None => (None, None),
-        };
-        let numbers = match &self.numbers {
-            Some((numbers, _)) if !read_back => numbers.clone(),
-            _ => {
-                let started = Instant::now();
-                let numbers = Shared::from(Numbers::new(self.run().snapshot()?, host_before));
-                self.numbers = Some((numbers.clone(), started + (10 * started.elapsed()).max(PATIENCE)));
-                numbers
-            }
-        };
-        let ground = match &self.engine {
-            Engine::Gpu(run, _) if self.drawable => {
-                let lent = run.buffers();
-                let drainage =
-                    Drainage { flow: graphics.copy(&lent.flow), areas: graphics.copy(&lent.areas) };
-                Ground {
-                    block: numbers.block,
-                    heights: graphics.copy(&lent.heights),
-                    drainage: Some(drainage),
-                }
-            }
-            _ => numbers.upload(graphics),
-        };
-        Ok(Frame {
-            project: self.project.clone(),
-            pass: self.pass(),
-            before: before.unwrap_or_else(|| ground.heights.clone()),
-            ground,
-            numbers,
-            gpu: self.gpu(),
-            fallback: None,
-            work: self.run().work(),
-            outcome: None,
-            map: None,
-            painted: self.painted.clone(),
-        })
-    }
 }
 
 pub struct Runner {
@@ -251,6 +138,7 @@ impl Runner {
         let passes = want.project.request.settings.erosion.passes;
         let to_the_end = want.stroke.is_none() && want.pass >= passes;
         if to_the_end && let Some(frame) = self.remembered(want) {
+            self.live = None;
             return Ok(frame);
         }
         let target = if to_the_end { passes } else { want.pass };
@@ -273,27 +161,20 @@ impl Runner {
     fn live_for(&mut self, want: &Want, target: u32) -> Result<Live> {
         let request = &want.project.request;
         let kept = self.live.take().and_then(|mut live| {
-            let on_course = want.stroke.is_some() || (live.painted.is_none() && live.pass() <= target);
-            let same_backend = live.offered == (want.backend, want.gpu.clone())
-                && (live.profiled || !want.profile || live.gpu().is_none());
-            (on_course && same_backend && live.project.request.erodes_like(request)).then_some(live)
+            let on_course =
+                want.stroke.is_some() || (live.painted.is_none() && (want.or_later || live.pass() <= target));
+            (on_course && live.suits(want)).then_some(live)
         });
-        let mut live = match (
-            kept,
-            self.remembered(want)
-                .filter(|_| want.stroke.is_some() && target >= request.settings.erosion.passes),
-        ) {
+        let past_the_end = want.stroke.is_some() && target >= request.settings.erosion.passes;
+        let mut live = match (kept, self.remembered(want).filter(|_| past_the_end)) {
             (Some(live), _) => live,
             // A settled run cannot go on, so a brush starts a new one from its ground.
             (None, Some(frame)) => {
                 let inputs =
                     Inputs { heights: Some(frame.numbers.region.heights.clone()), ..Inputs::default() };
-                Live {
-                    first_pass: frame.pass,
-                    ..start(want, &Model::new(request.seed, &request.settings, &inputs)?)?
-                }
+                Live::start(want, &Model::new(request.seed, &request.settings, &inputs)?, frame.pass)?
             }
-            (None, None) => start(want, &request.model()?)?,
+            (None, None) => Live::start(want, &request.model()?, 0)?,
         };
         if let Some(stroke) = &want.stroke
             && live.painted.as_ref().is_none_or(|(painted, _)| painted != stroke)
@@ -350,32 +231,6 @@ impl Runner {
         }
         Ok(Frame { map: self.map.as_ref().map(|(_, map)| map.clone()), ..frame })
     }
-}
-
-fn start(want: &Want, model: &Model) -> Result<Live> {
-    let gpu = want.gpu.as_ref().filter(|_| want.backend == Backend::Gpu || gpu_is_faster(model, 1, true));
-    let engine = match gpu {
-        Some(gpu) => {
-            let mut run = GpuRun::new(gpu, model)?;
-            if want.profile {
-                run.profile();
-            }
-            Engine::Gpu(Box::new(run), gpu.clone())
-        }
-        None => Engine::Cpu(Box::new(CpuRun::new(model))),
-    };
-    Ok(Live {
-        project: want.project.clone(),
-        offered: (want.backend, want.gpu.clone()),
-        engine,
-        first_pass: 0,
-        painted: None,
-        drawable: gpu.is_some() && frame::stride(model.start()) == 1,
-        profiled: want.profile,
-        spent: Duration::ZERO,
-        numbers: None,
-        before: None,
-    })
 }
 
 /// An eroder for detail and exports, on whichever back end is faster.

@@ -34,22 +34,11 @@ pub fn preset_picker(ui: &mut Ui, document: &mut Document) {
     let (nearest, its_settings) = nearest_preset(&document.request().settings);
     let changed = if its_settings == document.request().settings { "" } else { ", changed" };
     theme::row(ui, "Preset", |ui, label| {
-        let picker = egui::ComboBox::from_id_salt("preset")
-            .width(170.0)
-            .selected_text(format!("{}{changed}", nearest.name));
-        let shown = picker.show_ui(ui, |ui| {
-            for preset in PRESETS {
-                if ui
-                    .selectable_label(preset.name == nearest.name, preset.name)
-                    .on_hover_text(preset.help)
-                    .clicked()
-                    && let Ok(settings) = Settings::preset(preset.name)
-                {
-                    document.adopt(settings);
-                }
-            }
-        });
-        shown.response.labelled_by(label.id);
+        let presets = PRESETS.iter().map(|preset| (preset.name, preset.name.into(), preset.help));
+        let chosen = theme::picker(ui, &label, &format!("{}{changed}", nearest.name), presets);
+        if let Some(Ok(settings)) = chosen.map(Settings::preset) {
+            document.adopt(settings);
+        }
     });
 }
 

@@ -92,16 +92,11 @@ impl Look {
     pub fn panel(&mut self, ui: &mut Ui) {
         theme::section(ui, "Look", false, |ui| {
             theme::row(ui, "Colours", |ui, label| {
-                let picker =
-                    egui::ComboBox::from_id_salt("colours").width(170.0).selected_text(self.colours.name());
-                let shown = picker.show_ui(ui, |ui| {
-                    let palettes = (0..Palette::ALL.len()).map(Colours::Palette);
-                    for colours in [Colours::Suited].into_iter().chain(palettes).chain([Colours::FalseColour])
-                    {
-                        ui.selectable_value(&mut self.colours, colours, colours.name());
-                    }
-                });
-                shown.response.labelled_by(label.id);
+                let palettes = (0..Palette::ALL.len()).map(Colours::Palette);
+                let all = [Colours::Suited].into_iter().chain(palettes).chain([Colours::FalseColour]);
+                let choices = all.map(|colours| (colours, colours.name().into(), ""));
+                self.colours =
+                    theme::picker(ui, &label, self.colours.name(), choices).unwrap_or(self.colours);
             });
             theme::slider(ui, "Sun bearing", Slider::new(&mut self.sun_bearing_deg, 0.0..=360.0).suffix("°"));
             theme::slider(

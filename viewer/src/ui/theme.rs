@@ -82,6 +82,29 @@ pub fn slider(ui: &mut Ui, name: &str, slider: egui::Slider) -> bool {
     })
 }
 
+/// A drop-down list of `choices`, each with its name and any help. Returns the one that was just chosen.
+pub fn picker<T>(
+    ui: &mut Ui,
+    label: &egui::Response,
+    current: &str,
+    choices: impl Iterator<Item = (T, String, &'static str)>,
+) -> Option<T> {
+    let list = egui::ComboBox::from_id_salt(label.id).width(150.0).height(400.0).selected_text(current);
+    let shown = list.show_ui(ui, |ui| {
+        let mut chosen = None;
+        for (choice, name, help) in choices {
+            let entry = ui.selectable_label(name == current, &name);
+            if (if help.is_empty() { entry } else { entry.on_hover_text(help) }).clicked() {
+                chosen = Some(choice);
+                ui.close();
+            }
+        }
+        chosen
+    });
+    shown.response.labelled_by(label.id);
+    shown.inner.flatten()
+}
+
 /// Names with their values.
 pub fn figures(ui: &mut Ui, id: &str, figures: &[(&str, String)]) {
     let grid = egui::Grid::new(id).min_col_width(NAME_WIDTH).min_row_height(16.0).spacing(vec2(6.0, 2.0));

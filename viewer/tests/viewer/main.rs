@@ -38,6 +38,7 @@ fn main() -> std::process::ExitCode {
         files::a_heightmap_is_asked_about_imported_and_exported,
         files::a_saved_board_opens_as_it_was,
         files::a_lost_device_loses_no_work,
+        views::false_colour_is_of_absolute_height,
         views::each_region_view_draws_its_data,
         views::each_board_view_draws_its_data,
         views::a_stage_has_water_and_a_corridor,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use egui::vec2;
+use egui_kittest::kittest::Queryable;
 use quell::Settings;
 use quell::pipeline::Request;
 
@@ -70,6 +71,11 @@ pub fn the_transport_reaches_any_pass_and_the_same_end() {
     session.click("Play");
     assert_eq!(session.app().pass(), 40);
     assert!(session.picture() == end);
+    session.click("Restart");
+    session.harness.get_by_label("Play").click();
+    session.until(|session| session.app().pass() > 5);
+    session.click("Pause");
+    assert!((6..40).contains(&session.app().pass()));
     session.click("Plots");
     assert!(
         ["Slope by area", "Heights", "Long profile", "Accumulate"].iter().all(|plot| session.shows(plot))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use egui::accesskit::Role;
 use egui::{Pos2, Rect};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use quell::Raster;
 use quell::pipeline::{Backend, Eroder, Request};
@@ -79,7 +79,7 @@ impl Session {
         let started = Instant::now();
         self.harness.step();
         while !done(self) {
-            assert!(started.elapsed().as_secs() < 600, "the viewer is stuck");
+            assert!(started.elapsed().as_secs() < 300, "the viewer is stuck");
             std::thread::sleep(Duration::from_millis(10));
             self.harness.step();
         }
@@ -92,9 +92,11 @@ impl Session {
         }
     }
 
-    /// Clicks the last widget with a label, which is a dialog's if one is open.
+    /// Clicks the last control with a label, which is a dialog's if one is open.
     pub fn click(&mut self, label: &str) {
-        self.harness.get_all_by_label(label).last().unwrap().click_accesskit();
+        let controls =
+            self.harness.query_all_by_label(label).filter(|node| node.accesskit_node().role() != Role::Label);
+        controls.last().unwrap_or_else(|| panic!("there is no {label}")).click_accesskit();
         self.settle();
     }
 

@@ -47,6 +47,18 @@ pub fn each_region_view_draws_its_data() {
     assert_eq!(share(&session.picture(), |r, _, b| b > r + 70), 0.0, "a result does not differ from itself");
 }
 
+pub fn false_colour_is_of_absolute_height() {
+    let mut session = Session::new(&["--set", "erosion.passes=40"]);
+    let warm = |session: &mut Session| share(&session.picture(), |r, g, b| r > g + 60 && r > b + 120);
+    session.click("Erosion knobs");
+    session.click("Look");
+    session.choose("Colours", "False colour");
+    assert!(session.shows("Height (m)") && warm(&mut session) == 0.0);
+    session.app_mut().set_knob("erosion.uplift_m", 3.0).unwrap();
+    session.settle();
+    assert!(warm(&mut session) > 0.01);
+}
+
 pub fn each_board_view_draws_its_data() {
     let mut session = Session::new(&["--view", "hex", "--camera", "0,90"]);
     let views: [Expected; 7] = [
