@@ -100,7 +100,7 @@ fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel
 
     let steep = slope / globals.cliff_slope;
     let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.30 * crowns.w + 0.25 * crowns.z + 0.5 * min(steep, 0.6);
-    let below_tree_line = smoothstep(0.06, -0.06, height + 0.1 * patchy.z + 0.04 * crowns.w - globals.tree_line);
+    let below_tree_line = smoothstep(-0.06, 0.06, globals.tree_line - height - 0.1 * patchy.z - 0.04 * crowns.w);
     let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * globals.woods) * below_tree_line * f32(globals.woods > 0.0);
     albedo = mix(albedo, globals.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
     bump += woods * 0.3 * crowns.xy;

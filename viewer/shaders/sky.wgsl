@@ -17,6 +17,11 @@ fn outside_block(position: vec2f) -> f32 {
     return (length(max(beyond, vec2f(0.0))) + min(max(beyond.x, beyond.y), 0.0)) / length(half);
 }
 
+// How much of the block has data round a position, so that a ragged region throws its own outline.
+fn solid_share(position: vec2f) -> f32 {
+    return textureSampleLevel(surface, clamped, uv_of(cell_at(position)), log2(max(globals.size.x, globals.size.y) / 28.0)).w;
+}
+
 @fragment
 fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
     let sight = normalize(globals.forward + globals.right * point.screen.x + globals.up * point.screen.y);
@@ -31,9 +36,10 @@ fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
         let drop = max(globals.eye.y - globals.base_m * globals.exaggeration, 0.0);
         let floor_at = globals.eye.xz + sight.xz * drop / max(-sight.y, 1e-4);
         let thickness = (globals.low_m - globals.base_m) * globals.exaggeration;
-        let thrown = outside_block(floor_at + globals.sun.xz / globals.sun.y * thickness);
+        let sunward = floor_at + globals.sun.xz / globals.sun.y * thickness;
         let near = outside_block(floor_at);
-        let lit = mix(0.55, 1.0, smoothstep(-0.03, 0.06, thrown)) * mix(0.6, 1.0, smoothstep(-0.03, 0.12, near));
+        let thrown = solid_share(sunward) * smoothstep(-0.06, 0.03, -outside_block(sunward));
+        let lit = (1.0 - 0.45 * thrown) * (1.0 - 0.4 * solid_share(floor_at) * smoothstep(-0.12, 0.03, -near));
         let ground = vec3f(0.036, 0.048, 0.066) * lit * (1.0 + 0.7 * exp(-2.0 * max(near, 0.0)));
         light = mix(ground, light, exp(9.0 * sight.y));
     }

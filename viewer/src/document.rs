@@ -5,6 +5,7 @@ use std::sync::Arc;
 use quell::Settings;
 use quell::io::Project;
 use quell::io::board::SavedBoard;
+use quell::io::import::StartingGround;
 use quell::pipeline::Request;
 use quell::settings::Knob;
 use quell::stage::{Plan, Stage};
@@ -89,14 +90,13 @@ impl Document {
         self.edit_request(|request| _ = knob.set(&mut request.settings, value));
     }
 
-    /// Takes all the knobs of other settings, but for the size and cell of given heights.
-    pub fn adopt(&mut self, mut settings: Settings) {
-        self.edit_request(|request| {
-            if request.inputs.heights.is_some() {
-                let (new, own) = (&mut settings.region, &request.settings.region);
-                (new.width, new.height, new.cell_m) = (own.width, own.height, own.cell_m);
+    /// Takes all the knobs of other settings. Given heights keep their size and cell, as in the command.
+    pub fn adopt(&mut self, settings: Settings) {
+        self.edit_project(|project| {
+            let cell_m = std::mem::replace(&mut project.request.settings, settings).region.cell_m;
+            if let Some(heights) = project.request.inputs.heights.clone() {
+                project.set_ground(StartingGround { heights, cell_m, place: project.place.clone() });
             }
-            request.settings = settings;
         });
     }
 

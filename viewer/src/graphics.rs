@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use quell::erosion::gpu::Gpu;
 use quell::{Error, Raster, Result};
-use wgpu::util::DeviceExt;
 
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
@@ -76,12 +75,18 @@ impl Graphics {
     /// A buffer of these values. An empty one gets a few zeros, since it could not be bound.
     pub(crate) fn upload<T: bytemuck::Pod>(&self, values: &[T], usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let contents = if values.is_empty() { &[0; 4] } else { bytemuck::cast_slice(values) };
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        // Not mapped at creation, which would panic on a lost device.
+        let buffer = self.buffer(contents.len() as u64, usage | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, contents);
+        buffer
     }
 
     /// One word a cell, for the drawing shaders to read.
     pub(crate) fn cells<T: bytemuck::Pod>(&self, values: &[T]) -> wgpu::Buffer {
-        self.upload(values, wgpu::BufferUsages::STORAGE)
+        let cells = self.upload(values, wgpu::BufferUsages::STORAGE);
+        // Uploads would otherwise pile up for as long as nothing is drawn.
+        self.queue.submit([]);
+        cells
     }
 
     pub(crate) fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -313,6 +313,6 @@ pub fn mark_in_region(picture: &Picture, laid: &Laid, height_m: impl Fn(Vec2) ->
     let edge_px =
         laid.ground.edge_m() as f32 * picture.rect().height() / (picture.pose.field * picture.pose.focus_m);
     if edge_px > 2.5 {
-        marks::billboards(picture, nodes.collect(), &[], (0.85 * edge_px).min(6.0));
+        marks::billboards(picture, nodes.collect(), &[], (0.72 * edge_px).min(6.0));
     }
 }

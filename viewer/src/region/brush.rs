@@ -63,8 +63,9 @@ impl Tool {
                 .key(scale.colour(0.0), "Land");
             return (scale, legend);
         }
-        let gradient = if self == Self::Uplift { colorous::YELLOW_ORANGE_RED } else { colorous::PURPLE_BLUE };
-        let scale = Scale::new(gradient, [0.0, 0.95], [0.0, 4.0]);
+        let gradient = if self == Self::Uplift { colorous::RED_BLUE } else { colorous::PURPLE_GREEN };
+        // The gradient's pale middle falls on a factor of 1.
+        let scale = Scale::new(gradient, [2.0 / 3.0, 0.0], [0.0, 4.0]);
         let legend = Legend::new(format!("{} factor", self.name())).bar(&scale, |factor| factor);
         (scale, legend)
     }
@@ -172,7 +173,6 @@ impl Brush {
     pub fn follow(&mut self, ui: &Ui, picture: &Picture, numbers: &Numbers) {
         let pressed = ui.input(|input| input.pointer.primary_down() && input.modifiers.is_none());
         let down = pressed && picture.response.is_pointer_button_down_on();
-        self.released = self.stroke.is_some() && (self.released || !down);
         let (Some(tool), Some(place)) = (self.tool, picture.hovered) else { return };
         let (width, height) = numbers.region.heights.size();
         let radius = (self.size_percent / 100.0 * width.max(height) as f32).max(1.0);

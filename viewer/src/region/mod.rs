@@ -202,7 +202,11 @@ impl RegionMode {
     pub fn erode(&mut self, ui: &Ui, desk: &mut Desk, needed: bool) {
         if desk.view.mode() != crate::Mode::Region {
             self.playhead.seek(None);
-            self.brush.released = self.brush.stroke.is_some();
+        }
+        if self.brush.stroke.is_some() {
+            let shown = self.frame().map_or(0, |frame| frame.pass);
+            self.playhead.pass.get_or_insert(shown as f32);
+            self.brush.released |= !ui.input(|input| input.pointer.primary_down());
         }
         self.end_stroke(desk);
         if !needed {

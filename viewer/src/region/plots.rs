@@ -125,6 +125,7 @@ impl Plots {
 fn titled<'a>(ui: &mut Ui, title: &str) -> Plot<'a> {
     ui.add(egui::Label::new(title).truncate());
     Plot::new(title)
+        .custom_x_axes(vec![egui_plot::AxisHints::new_x().label_spacing(20.0..=26.0)])
         .allow_scroll(false)
         .allow_zoom(false)
         .allow_drag(false)

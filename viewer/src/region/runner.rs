@@ -206,7 +206,7 @@ impl Runner {
                 }
             }
             // A run that is nearly done ends, so that a dragged slider keeps showing results.
-            if pass_time.is_some_and(|time| time * left > BATCH) && want.stroke.is_none() {
+            if pass_time.is_some_and(|time| time * (target - live.pass()) > BATCH) && want.stroke.is_none() {
                 hatch.still_wanted()?;
             }
         }

@@ -36,6 +36,7 @@ impl Painter {
         target: Option<&wgpu::Texture>,
     ) {
         let Graphics { device, queue, .. } = &self.graphics;
+        let freed = std::mem::take(&mut output.textures_delta.free);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| self.egui.update_texture(device, queue, id, delta));
         }
@@ -67,6 +68,6 @@ impl Painter {
             self.egui.render(&mut pass.forget_lifetime(), &meshes, &screen);
             queue.submit(uploads.into_iter().chain([encoder.finish()]));
         }
-        output.textures_delta.free.drain().for_each(|id| self.egui.free_texture(&id));
+        freed.iter().for_each(|id| self.egui.free_texture(id));
     }
 }

@@ -1,5 +1,6 @@
 //! The native window. It sleeps until there is input or a result, and survives the loss of its device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -121,6 +122,19 @@ impl Shell<'_> {
         Ok(Open { app, screen: Some(screen), window, title: String::new(), faults: 0 })
     }
 
+    /// egui's renderer panics if the device is lost in the middle of a frame. Any other panic is a
+    /// bug, and ends the window, but not before the project is saved.
+    fn redraw_or_rescue(&mut self) -> Result<()> {
+        catch_unwind(AssertUnwindSafe(|| self.redraw())).unwrap_or_else(|_| match &self.open {
+            Some(Open { screen: Some(screen), window, .. }) if screen.graphics.fault().is_some() => {
+                window.request_redraw();
+                Ok(())
+            }
+            Some(open) => Err(open.app.rescue(Error::Gpu("the viewer met a bug".into()))),
+            None => Ok(()),
+        })
+    }
+
     fn redraw(&mut self) -> Result<()> {
         const MOST_FAULTS: u32 = 5;
         let Some(open) = &mut self.open else { return Ok(()) };
@@ -184,7 +198,7 @@ impl ApplicationHandler<Instant> for Shell<'_> {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(Open { app, screen: Some(screen), window, .. }) = &mut self.open else { return };
         match event {
-            WindowEvent::RedrawRequested => self.outcome = self.redraw(),
+            WindowEvent::RedrawRequested => self.outcome = self.redraw_or_rescue(),
             WindowEvent::CloseRequested => {
                 app.ask_to_close();
                 window.set_minimized(false);

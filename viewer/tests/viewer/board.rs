@@ -62,4 +62,19 @@ pub fn the_walker_keeps_toblers_pace() {
     session.harness.key_down(Key::Space);
     session.harness.run_steps(3);
     assert!(session.shows("Nearest node: "));
+
+    // Fast-forward straight ahead, until a creek or the board's edge is in the way.
+    session.harness.key_down(Key::W);
+    session.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::SHIFT));
+    session.harness.run_steps(3);
+    let mut way = Vec::new();
+    while way.last() != session.app().eye().as_ref() {
+        way.extend(session.app().eye());
+        session.harness.step();
+    }
+    assert!((10..1500).contains(&way.len()), "{} frames", way.len());
+    let board = session.app().board().unwrap();
+    for at in way.iter().map(|&[x, _, z]| glam::DVec2::new(x.into(), z.into())) {
+        assert!(board.ground.grid().is_playable(board.ground.tile_at(at)));
+    }
 }

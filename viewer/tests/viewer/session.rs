@@ -79,7 +79,7 @@ impl Session {
         let started = Instant::now();
         self.harness.step();
         while !done(self) {
-            assert!(started.elapsed().as_secs() < 300, "the viewer is stuck");
+            assert!(started.elapsed().as_secs() < 180, "the viewer is stuck");
             std::thread::sleep(Duration::from_millis(10));
             self.harness.step();
         }
