@@ -4,8 +4,14 @@
 // does the next pass's uplift and the first raise of its flood. For that it works out the halo's
 // new heights too.
 
-fn creep_rounds() -> u32 {
+fn working_rounds() -> u32 {
     return u32(job.slide > 0) + job.creep_steps;
+}
+
+// With maps, incision reads `ground` and so must write `spare`. That takes an odd number of rounds,
+// and the last may only copy.
+fn creep_rounds() -> u32 {
+    return working_rounds() | job.mapped;
 }
 
 fn store_height(to_spare: bool, cell: u32, height: i32) {
@@ -81,7 +87,7 @@ fn crept(local: vec2i, word: u32, then_lift: bool) -> i32 {
     if erodes(word) {
         if turn.round == 0u && job.slide > 0 {
             height = slide(spot, word);
-        } else {
+        } else if turn.round < working_rounds() {
             height += diffuse(spot, cell_at(local));
         }
         if then_lift {

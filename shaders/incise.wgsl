@@ -23,36 +23,42 @@ fn incise() {
     }
 }
 
+// The way from a cell to its receiver. An outlet's leads to itself.
+struct Link {
+    next: u32,
+    time: u32,
+    uplift_factor: u32,
+}
+
+fn link_from(cell: u32) -> Link {
+    let heading = direction(flow[cell]);
+    let both = cell_factors(cell);
+    let time = travel_time(areas[cell], heading, both >> 16u);
+    let ends = heading >= OUTLET;
+    return Link(beside(cell, heading, job.width), select(time, NEVER, ends), select(both & 0xffffu, 0u, ends));
+}
+
 fn height_reached(start: u32) -> i32 {
     var cell = start;
     var time_left = PASS_TIME;
     // Uplift factor times time, summed over the links walked.
     var rise = 0u;
     var links = 0u;
-    var next: u32;
-    var time: u32;
-    loop {
-        let heading = direction(flow[cell]);
-        let both = cell_factors(cell);
-        next = beside(cell, heading, job.width);
-        time = travel_time(areas[cell], heading, both >> 16u);
-        if next == cell {
-            break;
-        }
-        rise += (both & 0xffffu) * min(time, time_left);
-        if time > time_left {
-            break;
-        }
-        cell = next;
-        time_left -= time;
-        links++;
+    // One exit, and only loop variables used after it: Mesa 22 miscompiles less plain forms.
+    var link = link_from(cell);
+    for (; link.time <= time_left; links++) {
+        rise += link.uplift_factor * link.time;
+        time_left -= link.time;
+        cell = link.next;
+        link = link_from(cell);
     }
+    rise += link.uplift_factor * time_left;
     note_chain(links);
     let here = unlifted(cell);
     var cut = 0;
-    if next != cell && time != NEVER {
-        let shift = firstLeadingBit(time | PASS_TIME) - firstLeadingBit(PASS_TIME);
-        cut = scale(here - unlifted(next), (time_left << 16u) / (time >> shift)) >> shift;
+    if link.time != NEVER {
+        let shift = firstLeadingBit(link.time | PASS_TIME) - firstLeadingBit(PASS_TIME);
+        cut = scale(here - unlifted(link.next), (time_left << 16u) / (link.time >> shift)) >> shift;
     }
     let rest = scale(i32(job.uplift), rise % PASS_TIME * 2u) >> FACTOR_BITS;
     return here - cut + lift(rise / PASS_TIME) + rest;
@@ -70,7 +76,12 @@ fn travel_time(area: u32, heading: u32, hardness: u32) -> u32 {
     return select(clamp(apply_factor(plain, hardness), 1u, NEVER), NEVER, saturates);
 }
 
-// A cell's height without this pass's uplift.
+// A cell's flooded height without this pass's uplift, or any fill behind the dam that uneven uplift makes.
 fn unlifted(cell: u32) -> i32 {
-    return atomicLoad(&surface[cell]) - select(0, lift(cell_factors(cell) & 0xffffu), erodes(flow[cell]));
+    let flooded = atomicLoad(&surface[cell]);
+    let rise = select(0, lift(cell_factors(cell) & 0xffffu), erodes(flow[cell]));
+    if job.mapped == 0u {
+        return flooded - rise;
+    }
+    return max(ground[cell] - rise, flooded - job.top_uplift);
 }

@@ -51,14 +51,16 @@ impl Model {
         outlets: &Raster<bool>,
         maps: [Option<&Raster<f32>>; 2],
     ) -> Result<Self> {
+        let factors = factors(maps);
+        let top_factor = factors.iter().flat_map(Raster::cells).map(|both| both & 0xffff).max();
         Ok(Self {
             cell_m,
             passes: knobs.passes,
-            rates: Rates::new(seed, knobs, cell_m)?,
+            rates: Rates::new(seed, knobs, cell_m, top_factor.unwrap_or(1 << FACTOR_BITS))?,
             travel_times: travel_times(knobs, cell_m, start.cells().len() as u32).into(),
             roles: Arc::new(roles(&start, outlets)),
             start: Arc::new(start),
-            factors: factors(maps).map(Arc::new),
+            factors: factors.map(Arc::new),
         })
     }
 

@@ -48,6 +48,8 @@ macro_rules! rates {
 rates! {
     /// The rise in a pass, before the uplift map.
     uplift: u32,
+    /// The largest rise in a pass, after the uplift map.
+    top_uplift: i32,
     /// The key of the hash that sizes flood steps and crags.
     step_key: u32,
     /// The area, in cells, from which a cell is a channel.
@@ -65,7 +67,7 @@ rates! {
 }
 
 impl Rates {
-    pub fn new(seed: u64, knobs: &settings::Erosion, cell_m: f64) -> Result<Self> {
+    pub fn new(seed: u64, knobs: &settings::Erosion, cell_m: f64, top_factor: u32) -> Result<Self> {
         let cell_m2 = cell_m * cell_m;
         let creep = knobs.creep_m2 / cell_m2;
         let creep_steps = (creep / STABLE_CREEP).ceil();
@@ -82,7 +84,8 @@ impl Rates {
             |shift: u32| (creep / creep_steps.max(1.0) * (1u64 << (16 + shift)) as f64).round() as u32;
         let creep_shift = (1..=24).take_while(|&shift| creep_at(shift) < 1 << 14).last().unwrap_or(0);
         let slide = (knobs.max_slope * cell_m * f64::from(fixed::UNITS_PER_M)).ceil() as i32;
-        Ok(Self {
+        let rates = Self {
+            top_uplift: 0,
             uplift: (knobs.uplift_m * f64::from(fixed::UNITS_PER_M)).round() as u32,
             step_key: random::key(seed, "flood steps"),
             channel_cells: ((knobs.channel_ha * 1e4 / cell_m2).ceil() as u32).max(1),
@@ -91,7 +94,8 @@ impl Rates {
             creep_factor: creep_at(creep_shift),
             creep_shift,
             infill: (knobs.infill * 65_536.0).round() as u32,
-        })
+        };
+        Ok(Self { top_uplift: rates.lift(top_factor), ..rates })
     }
 
     /// A cell's random bits, placed as in a flow word.

@@ -72,12 +72,11 @@ fn bands_of_faster_uplift_and_harder_rock_steepen_just_their_own_reach() {
     };
     let (uplift, hardness) = (band(60, 3.0), band(120, 2.0));
     let maps = Inputs { uplift: Some(uplift.clone()), hardness: Some(hardness.clone()), ..Inputs::default() };
-    // On the fast river a walk crosses several cells. There one pass lifts the band by more than the
-    // river falls in a cell, so the flood silts up the reach just above it.
-    for (erodibility, silted) in [(0.04, 0..0), (0.4, 90..110)] {
+    // On the fast river a walk crosses several cells, and each pass's uplift dams it.
+    for erodibility in [0.04, 0.4] {
         let region =
             erode(&river(&format!("passes=4000 erodibility={erodibility}"), |x| x * 0.01, maps.clone()));
-        for x in (1..200).filter(|x| !silted.contains(x)) {
+        for x in 1..200 {
             let speed = erodibility / f64::from(hardness[(x, 0)]) * region.area_m2(x, 0).sqrt();
             let ratio = slope(&region, (x, 0)).unwrap() / (0.11 * f64::from(uplift[(x, 0)]) / speed);
             assert!((ratio - 1.0).abs() < 0.01, "{ratio} at {x}, with erodibility {erodibility}");

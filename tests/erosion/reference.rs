@@ -21,6 +21,9 @@ pub struct Reference {
     roles: Raster<u8>,
     step_key: u32,
     state: Snapshot,
+    /// The heights before this pass's uplift.
+    before: Raster<i32>,
+    top_lift: i64,
     pass: u32,
 }
 
@@ -40,7 +43,13 @@ impl Reference {
             areas: roles.map(|_| 0),
         };
         let state = Snapshot { region, flooded: roles.map(|_| false) };
+        let factors =
+            (0..height).flat_map(|y| (0..width).map(move |x| factor(&request.inputs.uplift, (x, y))));
+        let top_lift =
+            (request.settings.erosion.uplift_m * 65_536.0).round() as i64 * factors.max().unwrap() / 1024;
         Self {
+            before: model.start().clone(),
+            top_lift,
             request: request.clone(),
             roles,
             step_key: random::key(request.seed, "flood steps"),
@@ -182,7 +191,7 @@ impl Reference {
             return self.height(start);
         }
         let region = &self.state.region;
-        let unlifted = |cell| self.height(cell) - self.lift(cell);
+        let unlifted = |cell| i64::from(self.before[cell]).max(self.height(cell) - self.top_lift);
         let (mut cell, mut left, mut lifted, mut cut) = (start, PASS_TIME, 0, 0);
         while let Some(next) = region.receiver(cell.0, cell.1) {
             let time = self.travel_time(cell);
@@ -231,6 +240,7 @@ impl Run for Reference {
 
     fn advance(&mut self, passes: u32) -> Result<()> {
         for _ in 0..passes {
+            self.before = self.state.region.heights.clone();
             self.update(|run, cell| run.height(cell) + run.lift(cell));
             self.drain()?;
             self.update(Self::incised);

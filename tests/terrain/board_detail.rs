@@ -64,7 +64,8 @@ fn creeks_run_downhill_in_channels_two_to_five_metres_deep() {
             |depths_m: &[f64]| mean(depths_m.iter().map(|depth_m| f64::from((2.0..=5.0).contains(depth_m))));
         // In a gorge the walls rise on past the banks, so the depth cannot be told from outside.
         if name == "kansas" {
-            assert!(in_range(&below_banks_m) > 0.95 && in_range(&below_heightmap_m) > 0.95);
+            let shares = [in_range(&below_banks_m), in_range(&below_heightmap_m)];
+            assert!(shares.iter().all(|&share| share > 0.95), "{shares:?}");
         }
     });
 }

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 
 use super::CpuRun;
-use super::grid::{CHUNK, Grid, direction, each_marked, mark};
+use super::grid::{CHUNK, Grid, direction, each_marked, erodes, mark};
 use crate::erosion::flow::{FIRST_DIAGONAL, OUTLET};
 use crate::erosion::rates::{FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME, Rates, area_class};
 use crate::fixed::scale;
@@ -87,9 +87,23 @@ struct Rivers<'a, const MAPPED: bool> {
     flow: &'a [u8],
     areas: &'a [u32],
     factors: &'a [u32],
+    unlifted: &'a [i32],
 }
 
 impl CpuRun {
+    /// Takes this pass's uplift off the flooded heights, and with it any fill behind the dam that
+    /// uneven uplift makes. Even uplift makes none, and is simply subtracted where it is needed.
+    pub(super) fn note_unlifted(&mut self) {
+        if self.factors.is_empty() {
+            return;
+        }
+        let (rates, ground, surface) = (self.model.rates, &self.ground[..], &self.surface[..]);
+        let (flow, factors) = (&self.flow[..], &self.factors[..]);
+        self.grid.each_band(&mut self.unlifted, |first, band| {
+            unlift(rates, &ground[first..], &surface[first..], &flow[first..], &factors[first..], band);
+        });
+    }
+
     /// Cuts `surface` into `ground`.
     pub(super) fn incise(&mut self) {
         if self.factors.is_empty() { self.incise_bands::<false>() } else { self.incise_bands::<true>() }
@@ -104,8 +118,19 @@ impl CpuRun {
             flow: &self.flow,
             areas: &self.areas,
             factors: &self.factors,
+            unlifted: &self.unlifted,
         };
         self.grid.each_band(&mut self.ground, |first, band| incise_band(rivers, first, band));
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn unlift(rates: Rates, ground: &[i32], surface: &[i32], flow: &[u8], factors: &[u32], unlifted: &mut [i32]) {
+    let len = unlifted.len();
+    let (ground, surface, flow, factors) = (&ground[..len], &surface[..len], &flow[..len], &factors[..len]);
+    for i in 0..len {
+        let lift = if erodes(flow[i]) { rates.lift(factors[i] & 0xffff) } else { 0 };
+        unlifted[i] = (ground[i] - lift).max(surface[i] - rates.top_uplift);
     }
 }
 
@@ -233,24 +258,19 @@ impl<const MAPPED: bool> Rivers<'_, MAPPED> {
         Link { offset: self.grid.offsets[usize::from(heading)], time }
     }
 
-    /// This pass's uplift at a cell that erodes.
-    #[inline(always)]
-    fn lift(&self, cell: usize) -> i32 {
-        if MAPPED { self.rates.lift(self.uplift(cell)) } else { self.rates.uplift as i32 }
-    }
-
     /// The height and the fall of [`Batch`].
     #[inline(always)]
     fn last_link(&self, walk: Walk, lifted: u32) -> (i32, i32) {
         let cell = walk.cell();
         let next = self.grid.receiver(cell as u32, self.flow[cell]) as usize;
-        if next == cell {
-            let lifted = if MAPPED { lifted } else { (PASS_TIME - walk.time_left()) << FACTOR_BITS };
-            return (self.surface[cell] + self.rates.lift_over(lifted), 0);
+        let uplift = self.rates.uplift as i32;
+        if MAPPED {
+            (self.unlifted[cell] + self.rates.lift_over(lifted), self.unlifted[cell] - self.unlifted[next])
+        } else if next == cell {
+            (self.surface[cell] + self.rates.lift_over((PASS_TIME - walk.time_left()) << FACTOR_BITS), 0)
+        } else {
+            let unrisen = select_unpredictable(direction(self.flow[next]) < OUTLET, 0, uplift);
+            (self.surface[cell], self.surface[cell] - self.surface[next] - unrisen)
         }
-        let here = self.surface[cell] - self.lift(cell);
-        let gain = if MAPPED { self.rates.lift_over(lifted) } else { self.rates.uplift as i32 };
-        let lift_below = select_unpredictable(direction(self.flow[next]) < OUTLET, self.lift(next), 0);
-        (here + gain, here - (self.surface[next] - lift_below))
     }
 }

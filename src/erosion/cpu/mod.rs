@@ -38,6 +38,8 @@ pub struct CpuRun {
     areas: Cells<u32>,
     /// The model's factors on the grid, or nothing.
     factors: Cells<u32>,
+    /// With factors, the flooded heights without this pass's uplift.
+    unlifted: Cells<i32>,
     /// What varies each cell's slope limit, if there is one.
     crags: Cells<u8>,
     travel_times: TravelTimes,
@@ -62,6 +64,7 @@ impl CpuRun {
             flow: Cells::default(),
             areas: Cells::default(),
             factors: Cells::default(),
+            unlifted: Cells::default(),
             crags: Cells::default(),
             travel_times: TravelTimes::new(&model.travel_times),
             flooded: Cells::zeroed(grid.len()),
@@ -79,6 +82,7 @@ impl CpuRun {
     fn load_maps(&mut self) {
         let factors = self.model.factors.as_ref();
         self.factors = factors.map_or(Cells::default(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
+        self.unlifted = Cells::zeroed(self.factors.len());
         let rates = self.model.rates;
         let crag = |x, y| (rates.cell_bits(x, y) >> CRAG_SHIFT) as u8;
         self.crags = if rates.slide > 0 { self.grid.pad(0, crag) } else { Cells::default() };
@@ -117,6 +121,7 @@ impl CpuRun {
             self.failed = true;
             return Err(too_high(self.pass));
         }
+        self.timed(Stage::Incise, Self::note_unlifted);
         let started = Instant::now();
         let routing_share = self.route_and_accumulate();
         let seconds = started.elapsed().as_secs_f64();
@@ -177,7 +182,7 @@ impl Run for CpuRun {
 
     fn into_region(mut self: Box<Self>) -> Result<Region> {
         self.settle()?;
-        (self.surface, self.factors, self.crags) = Default::default();
+        (self.surface, self.factors, self.unlifted, self.crags) = Default::default();
         Ok(self.snapshot()?.region)
     }
 

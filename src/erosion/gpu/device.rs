@@ -148,7 +148,7 @@ impl Gpu {
 
     pub(super) fn submit_and_wait(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         let submission_index = Some(self.queue.submit([encoder.finish()]));
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(failed)
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(lost)
     }
 
     /// Submits, waits, and gives `read` the first bytes of a mappable buffer.
@@ -165,10 +165,7 @@ impl Gpu {
         });
         self.submit_and_wait(encoder)?;
         // The callback may run on another thread that polls a shared device.
-        mapped
-            .recv()
-            .map_err(|_| failed("the device was lost"))?
-            .map_err(|_| failed("the device was lost"))?;
+        mapped.recv().map_err(lost)?.map_err(lost)?;
         let outcome = read(&staging.get_mapped_range(..bytes).map_err(failed)?);
         staging.unmap();
         Ok(outcome)
@@ -177,6 +174,11 @@ impl Gpu {
 
 fn failed(cause: impl std::fmt::Display) -> Error {
     Error::Gpu(format!("the GPU failed: {cause}"))
+}
+
+/// A wait or a mapping fails only when the device is gone, and wgpu's own words do not say so.
+fn lost<Cause>(_: Cause) -> Error {
+    failed("the device was lost")
 }
 
 /// Runs `work`, and turns whatever wgpu reports meanwhile into an error.
@@ -190,6 +192,6 @@ pub(super) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>
     match reported.first() {
         Some(wgpu::Error::OutOfMemory { .. }) => Err(failed("it ran out of memory")),
         Some(error) => Err(failed(error)),
-        None => outcome.unwrap_or_else(|_| Err(failed("the device was lost"))),
+        None => outcome.unwrap_or_else(|panic| Err(lost(panic))),
     }
 }
