@@ -16,7 +16,8 @@ fn main() -> Result<()> {
     let [viewer, target] = layout.ends(&layout.teases[0]).expect("a tease's nodes exist");
     let walk = walks.walk(spawn.tile, viewer.tile, Travel::Trail).expect("every node can be reached");
     println!("You walk {:.1} min to {viewer}.", walk.minutes);
-    for node in layout.visible_nodes(ground, ground.centre(viewer.tile)) {
+    for node in layout.visible_nodes(ground, ground.centre(viewer.tile)).iter().filter(|&node| node != viewer)
+    {
         println!("  You see {node}.");
     }
 

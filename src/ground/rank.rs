@@ -83,7 +83,12 @@ impl Features {
         let tiles = f64::from(settings.board.columns * settings.board.rows);
         let earned =
             |count: u32, half_at_share: f64| f64::from(count) / (f64::from(count) + half_at_share * tiles);
-        let relief_bonus = if (15.0..=60.0).contains(&self.relief_m) { 0.25 } else { 0.0 };
+        let relief_bonus = match self.relief_m {
+            ..15.0 => 0.0,
+            ..=60.0 => 0.25,
+            // Steeper ground takes ever longer to walk, so in mountains the gentler windows win.
+            relief_m => -0.5 * libm::log2(relief_m / 60.0),
+        };
         earned(self.creek_tiles, 0.05) + earned(self.ford_sites, 0.005) + earned(self.tease_spots, 0.02)
             - earned(self.river_tiles, 0.01)
             + relief_bonus

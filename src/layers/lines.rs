@@ -15,7 +15,7 @@ use crate::layout::Layout;
 const TRAIL_SMOOTHING: (u32, f64) = (4, 0.5);
 
 /// The same for a creek and its tiles' centres.
-const CREEK_SMOOTHING: (u32, f64) = (1, 0.3);
+const CREEK_SMOOTHING: (u32, f64) = (2, 0.3);
 
 /// Rounds of corner cutting, each of which doubles a line's points.
 const ROUNDINGS: u32 = 2;

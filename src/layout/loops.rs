@@ -88,11 +88,15 @@ pub(super) fn break_tree(router: &mut Router) {
     let mut sides = Search::new(pads.lattice);
     let worthwhile: fn(&Search, &Route) -> bool = opens_a_way;
     let off_the_pad: fn(&Search, &Route) -> bool = |sides, route| sides.cost(route.end) > 0;
-    for accept in [worthwhile, off_the_pad] {
+    // A network too small for a worthwhile ring gets one clear of its trails, or else any at all.
+    let beside: Vec<usize> =
+        router.network.laid.iter().flat_map(|&(side, _)| sides_beside(pads, side)).collect();
+    for (accept, barred) in [(worthwhile, &[][..]), (off_the_pad, &beside), (off_the_pad, &[])] {
         let mut routes: Vec<Route> = Vec::new();
         for corners in &pads.corners {
             count_sides(&mut sides, router, corners);
-            routes.extend(router.first_way(&Wish::from(corners), |_, route| accept(&sides, route)));
+            let wish = Wish { barred, ..Wish::from(corners) };
+            routes.extend(router.first_way(&wish, |_, route| accept(&sides, route)));
         }
         routes.sort_by_key(|route| route.cost);
         if let Some(cheapest) = routes.first() {

@@ -13,7 +13,7 @@ enum Surface {
     Trail,
 }
 
-/// The walkable sides of a layout. Pads are passed in, so that it can outlive a borrow of them.
+/// The walkable sides of a layout.
 #[derive(Clone, Debug)]
 pub(super) struct Network {
     surfaces: Vec<Surface>,

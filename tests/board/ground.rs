@@ -169,3 +169,10 @@ fn benches_seek_level_ground_or_a_view() {
     let view = ground_on(&["layout.view=1"], scarp);
     assert!(view.bench_score(brink) == 1.0 && view.bench_score(plain) < 0.5);
 }
+
+#[test]
+fn in_mountains_the_gentler_ground_wins() {
+    let foothills = |x: f64, y: f64| (common::mountains(x, y) - 3000.0) * (x / 6000.0).powi(2).max(0.04);
+    let ranked = rank_windows(&common::shaped((200, 100), 33.0, foothills), 0, &Settings::default()).unwrap();
+    assert!(ranked[0].features.relief_m < 80.0 && ranked[59].features.relief_m > 200.0);
+}

@@ -168,3 +168,13 @@ fn a_seed_gives_the_same_board_on_any_number_of_threads() {
     };
     assert_eq!(on(1), on(5));
 }
+
+/// A change to this value changes the boards of shipped seeds, and must raise `GENERATOR`.
+#[test]
+fn a_seed_gives_the_same_boards_on_every_machine() {
+    let hills = common::shaped((100, 100), 33.0, |x, y| common::mountains(x, y) / 20.0);
+    let boards = chain(Board::from_region(&hills, 7, &Settings::default()).unwrap(), 4);
+    let text = |board: &Board| format!("{:?} {:?}", board.layout, board.walks().unwrap().stats());
+    let digest = xxhash_rust::xxh3::xxh3_64(boards.iter().map(text).collect::<String>().as_bytes());
+    assert_eq!(format!("{digest:016x}"), "1605de5a4f272f30");
+}

@@ -72,7 +72,7 @@ pub fn keys<'a>(mut sheet: Sheet, boards: impl IntoIterator<Item = &'a Board> + 
         ),
         (any(&|board| board.layout.teases.iter().any(|tease| tease.vista)), Symbol::Area(VISTA), "Cut vista"),
         (
-            any(&|board| !board.ground.creeks().all().is_empty()),
+            any(&|board| board.ground.creeks().playable().next().is_some()),
             Symbol::Tapered(Colour::WATER),
             "Creek, wider with flow",
         ),

@@ -62,7 +62,7 @@ pub fn contact_sheet(sweep: &Sweep, swept: &Swept) -> Canvas {
     let map_height = largest(|map| map.size().1);
     let width = largest(|map| map.size().0).max(THUMBNAIL_PX * 3 / 4) + GAP_PX;
     let height = map_height + (sweep.axes.len() + 1) * LINE_PX + GAP_PX + 4;
-    let columns = ((maps.len() as f64 * 4.0 / 3.0).sqrt().ceil() as usize).clamp(1, maps.len().max(1));
+    let columns = maps.len().div_ceil(maps.len().isqrt().max(1)).max(1);
     let mut page = Canvas::new(columns * width - GAP_PX, maps.len().div_ceil(columns) * height);
     for (place, (map, (row, _))) in maps.iter().zip(&swept.best).enumerate() {
         let (left, top) = (place % columns * width, place / columns * height);
