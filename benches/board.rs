@@ -30,7 +30,7 @@ fn main() {
 fn case(seed: u64, times: u32) -> Case {
     let mut settings = Settings::default();
     if times > 1 {
-        (settings.board.columns, settings.board.rows, settings.layout.nodes) = (63, 63, 120);
+        (settings.board.columns, settings.board.rows, settings.layout.nodes) = (63, 63, 130);
         (settings.region.width, settings.region.height, settings.layout.crossings) = (300, 300, 20);
     }
     let project = Project { request: Request::new(seed, settings), place: None };

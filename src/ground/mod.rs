@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use creeks::{Creek, Creeks};
 pub(crate) use lattice::{Lattice, Link};
+pub(crate) use pace::LONGEST_MS;
 pub use pace::{SIDE_LENGTH, minutes_from_ms, speed_km_h, walk_ms};
 pub use rank::{Candidate, Features, choose_window, rank_windows};
 pub(crate) use sight::distance_to_segment;

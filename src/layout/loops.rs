@@ -10,16 +10,24 @@ use super::{Kind, Pass};
 /// to be worth walking.
 const LEAST_DETOUR_SIDES: u64 = 10;
 
+/// The old way to a new trail's end should also be this many times as long as it, or the two run side by side.
+const LEAST_SAVING: f64 = 1.6;
+
+/// The shortest old way that justifies a new trail of some sides.
+fn detour_sides(new_sides: usize) -> u64 {
+    LEAST_DETOUR_SIDES.max((new_sides as f64 * LEAST_SAVING) as u64)
+}
+
 /// Counts the sides from some corners along the network, as far as any rule here looks.
 fn count_sides(search: &mut Search, router: &Router, from: &[usize]) {
-    let reach = LEAST_DETOUR_SIDES.max(router.pads.ground.settings().layout.loop_sides.into());
+    let reach = detour_sides(router.pads.ground.settings().layout.loop_sides as usize);
     search.start(from);
     search.spread(reach, |side| router.network.is_walkable(side).then_some(1));
 }
 
 /// Whether a route opens a new way, rather than doubling one that `sides` has counted.
 fn opens_a_way(sides: &Search, route: &Route) -> bool {
-    sides.cost(route.end) >= LEAST_DETOUR_SIDES.max(route.back.len() as u64)
+    sides.cost(route.end) >= detour_sides(route.back.len())
 }
 
 /// Joins each open end of a pinned trail to the network, where any way leads on from it.

@@ -4,7 +4,7 @@ use super::network::Network;
 use super::pads::Pads;
 use super::search::Search;
 use super::{Kind, Node, Tease};
-use crate::ground::{Ground, SIGHT_HEXES, Sight, walk_ms};
+use crate::ground::{Ground, LONGEST_MS, SIGHT_HEXES, Sight, walk_ms};
 use crate::hex::Tile;
 
 /// The least distance from a viewer to its target.
@@ -65,7 +65,7 @@ pub(super) fn prospects(pads: &Pads) -> Vec<Prospect> {
                     f64::from(walk_ms(ground.centre(from.tile).distance(ground.centre(to.tile)), 0.0));
                 // Side times are rounded to milliseconds, so the ratio is kept with a little to spare.
                 let shortest_ms = (straight_ms * knobs.tease_ratio * 1.001) as u64;
-                let longest_ms = (straight_ms * knobs.tease_ratio_cap * 0.999) as u64;
+                let longest_ms = ((straight_ms * knobs.tease_ratio_cap * 0.999) as u64).min(LONGEST_MS - 1);
                 let prospect = Prospect { viewer, target, view, shortest_ms, longest_ms };
                 ranked.push((prospect, drop_m(ground, from.tile, to.tile).min(BEST_DROP_M)));
             }
@@ -76,9 +76,11 @@ pub(super) fn prospects(pads: &Pads) -> Vec<Prospect> {
 }
 
 impl Prospect {
-    /// Whether the viewer is reached first, given the times from spawn.
+    /// Whether the viewer is reached first, given the times from spawn. A time that may hold a cliff's
+    /// capped one is too low, so it proves nothing.
     pub fn viewer_first(&self, pads: &Pads, from_spawn: &Search) -> bool {
-        from_spawn.least(&pads.corners[self.viewer]) < from_spawn.least(&pads.corners[self.target])
+        from_spawn.least(&pads.corners[self.viewer])
+            < from_spawn.least(&pads.corners[self.target]).min(LONGEST_MS)
     }
 
     /// The walk between its pads, unless that is too long for a tease or there is none yet.

@@ -4,7 +4,7 @@ super::knob::section! {
     /// Knobs of nodes and trails.
     layout: Layout {
         /// Nodes, crossings aside: the spawn, benches and landmarks.
-        nodes: u32 = 12, 2..=500, "";
+        nodes: u32 = 13, 2..=500, "";
         /// The most places where trails cross a creek.
         crossings: u32 = 2, 0..=50, "";
         /// The share of nodes that are benches.

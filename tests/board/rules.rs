@@ -106,7 +106,7 @@ fn two_and_thirty_nodes_hold_with_any_crossings() {
 fn ground_with_no_creek_has_no_crossings() {
     for board in chain(board(1, &["board.creek_ha=100000"]), 5) {
         assert!(board.ground.creeks().all().is_empty());
-        assert_eq!(board.layout.nodes.len(), 12);
+        assert_eq!(board.layout.nodes.len(), 13);
     }
 }
 
@@ -176,5 +176,14 @@ fn a_seed_gives_the_same_boards_on_every_machine() {
     let boards = chain(Board::from_region(&hills, 7, &Settings::default()).unwrap(), 4);
     let text = |board: &Board| format!("{:?} {:?}", board.layout, board.walks().unwrap().stats());
     let digest = xxhash_rust::xxh3::xxh3_64(boards.iter().map(text).collect::<String>().as_bytes());
-    assert_eq!(format!("{digest:016x}"), "1605de5a4f272f30");
+    assert_eq!(format!("{digest:016x}"), "0aed0b5e588cab2a");
+}
+
+#[test]
+fn teases_stay_true_among_cliffs() {
+    let cliffs = common::shaped((120, 120), 20.0, |x, y| common::mountains(4.0 * x, 4.0 * y));
+    let knobs = settings(&["board.candidates=1", "layout.tease_ratio_cap=100", "layout.nodes=20"]);
+    let boards =
+        (0..8).into_par_iter().flat_map(|seed| chain(Board::from_region(&cliffs, seed, &knobs).unwrap(), 5));
+    assert!(boards.map(|board| board.layout.teases.len()).sum::<usize>() > 0);
 }

@@ -75,9 +75,9 @@ pub fn run(args: Args) -> quell::Result<()> {
     let seconds = started.elapsed().as_secs_f64();
     let refused = swept.rows.iter().filter(|row| row.figures.is_err()).count();
     let boards = swept.rows.len() - refused;
-    let mut summary = format!("Made {boards} boards on {} regions in {seconds:.2} s", swept.regions);
+    let mut summary = format!("Boards made: {boards}, regions eroded: {}, in {seconds:.2} s", swept.regions);
     if refused > 0 {
-        summary += &format!("; {refused} more were refused, and the error column says why");
+        summary += &format!("; refused: {refused}, and the error column says why");
     }
     let outcome = json!({
         "boards": boards,

@@ -18,9 +18,7 @@ pub type Verdict = Result<(), String>;
 
 macro_rules! require {
     ($holds:expr, $($fault:tt)*) => {
-        if !$holds {
-            return Err(format!($($fault)*));
-        }
+        $holds.then_some(()).ok_or_else(|| format!($($fault)*))?
     };
 }
 
