@@ -31,7 +31,9 @@ pub fn read_factors(path: &Path, range: Option<(f64, f64)>, usual: (f64, f64)) -
             _ => ((0.0, 1.0), (0.0, 1.0)),
         };
         let factor = |value: f64| (low + (value - black) / (white - black) * (high - low)) as f32;
-        if let Some(wild) = [least, most].map(factor).into_iter().find(|&end| end < 0.0 || end > MAX_FACTOR) {
+        if let Some(wild) =
+            [least, most].map(factor).into_iter().find(|end| !(0.0..=MAX_FACTOR).contains(end))
+        {
             refuse!(
                 "it gives a factor of {wild:?}, but they run from 0 to {MAX_FACTOR}: \
                  give --uplift-range or --hardness-range LOW:HIGH to stretch its values over"

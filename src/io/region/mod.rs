@@ -74,7 +74,7 @@ impl Project {
     pub fn save(&self, region: Option<&Region>, output: Output) -> Result<Vec<PathBuf>> {
         let Request { seed, settings, inputs } = &self.request;
         let place = self.place_or_local();
-        let mut saving = Saving { output: output, place: &place, rasters: BTreeMap::new() };
+        let mut saving = Saving { output, place: &place, rasters: BTreeMap::new() };
         let height = |&height: &i32| fixed::to_metres(height);
         saving = saving.add(START, inputs.heights.as_ref(), height);
         saving = saving.add(UPLIFT, inputs.uplift.as_ref(), |&factor| factor);
