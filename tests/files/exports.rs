@@ -83,7 +83,8 @@ fn a_boards_pads_are_level_and_its_masks_line_up() {
     let heights = read(&desk.path("a/godot/height.exr")).heights;
     let [pads, trails, woodland] =
         ["pads", "trails", "woodland"].map(|name| desk.png(&format!("a/godot/{name}.png"), 0).1);
-    for pad in layers.pads() {
+    // A crossing's pad has the creek's channel through it.
+    for pad in layers.pads().iter().filter(|pad| ground.creeks().get(pad.tile).is_none()) {
         let at = cell(ground.centre(pad.tile) + 9.0);
         assert_eq!((heights[at] as f32, pads[at], woodland[at]), (pad.level_m as f32, 255.0, 0.0));
     }

@@ -59,8 +59,6 @@ impl Tint {
     /// Forest, rock and snow.
     pub const MOUNTAIN: Self =
         Self(&[0x6f9f78, 0x98b983, 0xc9cd96, 0xddc795, 0xc9a888, 0xbfb0a8, 0xe2dfe0, 0xffffff]);
-    /// Grass, from lush to dry.
-    pub const MEADOW: Self = Self(&[0x8dbb78, 0xa9c985, 0xc8d396, 0xd8cfa2, 0xcdbfa6]);
 
     /// The colour a share of the way up, from 0 to 1.
     pub fn at(self, share: f32) -> Colour {

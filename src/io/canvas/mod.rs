@@ -88,7 +88,7 @@ impl Canvas {
     }
 
     /// Where a position falls in the picture.
-    pub fn to_px(&self, at: impl Into<DVec2>) -> Vec2 {
+    fn to_px(&self, at: impl Into<DVec2>) -> Vec2 {
         ((at.into() - self.corner) * self.px_per_unit).as_vec2()
     }
 
