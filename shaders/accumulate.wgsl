@@ -10,7 +10,7 @@
 
 const NO_PORT = 0xffffffffu;
 // A parcel that has further to go than this goes on in the next dispatch.
-const HOPS = 2048u;
+const HOPS = 1024u;
 // With no more tiles than this, and few parcels, each tile follows every parcel for itself, which
 // saves a dispatch.
 const FEW_TILES = 256u;
