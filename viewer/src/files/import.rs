@@ -24,6 +24,8 @@ const FIELDS: [(&str, &str, &str); 6] = [
     ("RAW size", "--raw-size", "such as 1025x513"),
 ];
 
+type Edit = Box<dyn FnOnce(&mut Project) + Send>;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Ground,
@@ -39,7 +41,6 @@ struct Fields {
     reading: Reading,
 }
 
-#[derive(Clone)]
 pub struct Import {
     path: PathBuf,
     role: Role,
@@ -129,7 +130,7 @@ impl Import {
     }
 
     /// Reads the file, and returns the edit that puts it in a project.
-    fn read(&self) -> Result<Box<dyn FnOnce(&mut Project) + Send>> {
+    fn read(&self) -> Result<Edit> {
         let (path, hints, erode) = (&self.path, self.hints()?, self.erode);
         let mut maps = quell::erosion::Inputs::default();
         match self.role {
