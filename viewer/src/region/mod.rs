@@ -218,6 +218,7 @@ impl RegionMode {
         if desk.backend == Backend::Gpu && self.kernels.busy() {
             return;
         }
+        let stops = !self.playhead.playing && self.brush.stroke.is_none();
         self.runs.ask(runner::Want {
             project: desk.document.state.project.clone(),
             backend: desk.backend,
@@ -226,11 +227,12 @@ impl RegionMode {
             or_later: self.playhead.paused,
             stroke: self.brush.stroke.clone(),
             map: self.brush.tool.filter(|_| self.brush.show_map && desk.view == View::Region),
-            numbers: self.playhead.pass.is_none()
+            numbers: stops
                 || self.finished.is_none()
                 || self.show_plots
                 || self.pointer_over
                 || desk.view == View::Change,
+            stops,
             profile: self.show_plots,
         });
         // Detail waits for the end of a drag, and leaves the cores to the preview.

@@ -41,6 +41,8 @@ pub struct Want {
     pub map: Option<Tool>,
     /// Whether anything looks at the numbers of a GPU run that is under way.
     pub numbers: bool,
+    /// Whether the run will rest at that pass, so that its numbers must be exact.
+    pub stops: bool,
     pub profile: bool,
 }
 
@@ -145,7 +147,7 @@ impl Runner {
         let mut live = self.live_for(want, target)?;
         let stepped = self.step(&mut live, want, target, hatch);
         if stepped.is_err() || !to_the_end {
-            let read_back = live.reads_back(want);
+            let read_back = want.stops || live.reads_back(want);
             let live = self.live.insert(live);
             return stepped.and_then(|()| live.frame(&self.graphics, read_back));
         }
@@ -195,7 +197,7 @@ impl Runner {
             if left > 1 && shown.elapsed() < patience {
                 live.timed(|run| run.advance(batch.min(left - 1)))?;
             } else {
-                let last = left == 1 && target == want.project.request.settings.erosion.passes;
+                let last = left == 1 && want.stops;
                 let (started, read_back) = (Instant::now(), last || live.reads_back(want));
                 live.last_pass(&self.graphics, read_back)?;
                 if left > 1 {

@@ -75,9 +75,9 @@ impl Offscreen {
         self.graphics.read(&self.target)
     }
 
-    /// Times frames from start to finish on the device: orbiting, and then while erosion plays.
+    /// Times frames from start to finish on the device: orbiting, and then orbiting while erosion plays.
     pub fn frame_times(&mut self) -> Result<String> {
-        let orbiting = self.time_frames(|app| app.desk.aim = app.desk.aim.turned(0.02))?;
+        let orbiting = self.time_frames()?;
         let mut report = format!(
             "{}, {}x{}\norbiting: {orbiting}",
             self.graphics.name(),
@@ -85,15 +85,16 @@ impl Offscreen {
             self.target.height()
         );
         if self.app.replay() {
-            report += &format!("\neroding: {}, to pass {}", self.time_frames(|_| ())?, self.app.pass());
+            report += &format!("\neroding: {}, to pass {}", self.time_frames()?, self.app.pass());
         }
         Ok(report)
     }
 
-    fn time_frames(&mut self, before_each: impl Fn(&mut App)) -> Result<String> {
+    /// The camera turns, so that every frame is drawn anew.
+    fn time_frames(&mut self) -> Result<String> {
         let (mut times, started) = (Vec::new(), Instant::now());
         while times.len() < 5 || (times.len() < 240 && started.elapsed().as_secs() < 4) {
-            before_each(&mut self.app);
+            self.app.desk.aim = self.app.desk.aim.turned(0.02);
             let frame_started = Instant::now();
             self.frame(true);
             self.graphics.wait()?;

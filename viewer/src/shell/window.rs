@@ -115,7 +115,7 @@ impl Shell<'_> {
     fn open(&self, events: &ActiveEventLoop) -> Result<Open> {
         let size = winit::dpi::LogicalSize::<u32>::from(self.args.window);
         let attributes = Window::default_attributes().with_title("Quell").with_inner_size(size);
-        let attributes = attributes.with_min_inner_size(winit::dpi::LogicalSize::new(640, 400));
+        let attributes = attributes.with_min_inner_size(winit::dpi::LogicalSize::new(860, 480));
         let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
         let screen = Screen::new(&window, &self.proxy)?;
         let app = App::new(self.args, &screen.graphics, screen.input.egui_ctx())?;

@@ -93,9 +93,15 @@ pub fn the_gpu_draws_the_same_picture_and_agrees() {
             session.picture()
         })
     });
-    // The scale of the changes may come from another pass, while the GPU's run is not copied back.
-    assert!(pictures[0][..2] == pictures[1][..2]);
-    assert!(pictures[1][2] != pictures[1][1]);
+    let differing = |view: usize| {
+        pictures[0][view]
+            .cells()
+            .iter()
+            .zip(pictures[1][view].cells())
+            .filter(|(cpu, gpu)| cpu != gpu)
+            .count()
+    };
+    assert_eq!([0, 1, 2].map(differing), [0; 3], "pixels that differ in each view");
     assert!(session.shows("The checksums agree"));
 }
 

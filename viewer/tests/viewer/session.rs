@@ -94,9 +94,9 @@ impl Session {
 
     /// Clicks the last control with a label, which is a dialog's if one is open.
     pub fn click(&mut self, label: &str) {
-        let mut controls =
-            self.harness.query_all_by_label(label).filter(|node| node.accesskit_node().role() != Role::Label);
-        controls.next_back().unwrap_or_else(|| panic!("there is no {label}")).click_accesskit();
+        let control =
+            self.harness.query_all_by_label(label).rfind(|node| node.accesskit_node().role() != Role::Label);
+        control.unwrap_or_else(|| panic!("there is no {label}")).click_accesskit();
         self.settle();
     }
 
