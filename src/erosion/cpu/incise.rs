@@ -142,7 +142,7 @@ struct Batch {
     /// Uplift factor times time, summed over the links that each walked.
     lifted: Vec<u32>,
     walking: Vec<Walk>,
-    /// The walks as they ended, in that order, like the fields below.
+    /// Each walk as it stood before its latest link.
     ended: Vec<Walk>,
     /// The travel time of the link that each could not finish.
     times: Vec<u32>,
@@ -199,26 +199,28 @@ impl<const MAPPED: bool> Rivers<'_, MAPPED> {
     #[inline(always)]
     fn walk(&self, band_first: usize, batch: &mut Batch) {
         let count = batch.origins.len();
-        let start = |(number, &origin): (usize, &u32)| Walk::new(band_first + origin as usize, number);
-        batch.walking.clear();
-        batch.walking.extend(batch.origins.iter().enumerate().map(start));
         batch.lifted.clear();
         batch.lifted.resize(if MAPPED { count } else { 0 }, 0);
         let (ended, times) = (room(&mut batch.ended, count), room(&mut batch.times, count));
-        let mut walking = &mut batch.walking[..];
-        while !walking.is_empty() {
-            let (mut kept, done) = (0, count - walking.len());
-            for i in 0..walking.len() {
-                let walk = walking[i];
-                let link = self.link(walk.cell());
-                if MAPPED && link.offset != 0 {
-                    batch.lifted[walk.number()] += self.uplift(walk.cell()) * link.time.min(walk.time_left());
-                }
-                (ended[done + i - kept], times[done + i - kept]) = (walk, link.time);
-                walking[kept] = walk.after(link);
-                kept += usize::from(link.time <= walk.time_left());
+        let mut walking = room(&mut batch.walking, count);
+        let mut step = |walk: Walk, number: usize, walking: &mut [Walk], kept: &mut usize| {
+            let link = self.link(walk.cell());
+            if MAPPED && link.offset != 0 {
+                batch.lifted[number] += self.uplift(walk.cell()) * link.time.min(walk.time_left());
             }
-            walking = &mut walking[..kept];
+            (ended[number], times[number]) = (walk, link.time);
+            walking[*kept] = walk.after(link);
+            *kept += usize::from(link.time <= walk.time_left());
+        };
+        let mut kept = 0;
+        for (number, &origin) in batch.origins.iter().enumerate() {
+            step(Walk::new(band_first + origin as usize, number), number, walking, &mut kept);
+        }
+        while kept > 0 {
+            walking = &mut walking[..std::mem::take(&mut kept)];
+            for i in 0..walking.len() {
+                step(walking[i], walking[i].number(), walking, &mut kept);
+            }
         }
     }
 
@@ -229,14 +231,13 @@ impl<const MAPPED: bool> Rivers<'_, MAPPED> {
         let (ended, times) = (&batch.ended[..count], &batch.times[..count]);
         let (heights, falls) = (room(&mut batch.heights, count), room(&mut batch.falls, count));
         for i in 0..count {
-            (heights[i], falls[i]) =
-                self.last_link(ended[i], if MAPPED { batch.lifted[ended[i].number()] } else { 0 });
+            (heights[i], falls[i]) = self.last_link(ended[i], if MAPPED { batch.lifted[i] } else { 0 });
         }
         for i in 0..count {
             heights[i] -= fall_within(falls[i], ended[i].time_left(), times[i]);
         }
-        for (walk, &reached) in ended.iter().zip(&*heights) {
-            let height = &mut ground[batch.origins[walk.number()] as usize];
+        for (&origin, &reached) in batch.origins.iter().zip(&*heights) {
+            let height = &mut ground[origin as usize];
             *height = reached.min(*height);
         }
     }
