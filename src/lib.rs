@@ -38,3 +38,8 @@ pub use settings::Settings;
 
 /// The version of the generating algorithms. It rises whenever a seed's result changes.
 pub const GENERATOR: u32 = 1;
+
+/// Runs the README's program as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

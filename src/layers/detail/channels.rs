@@ -12,7 +12,7 @@ use crate::layers::{CreekLine, creek_width_m, ramp};
 use crate::random;
 
 /// The least and greatest depth of a bed below its banks, a little inside 2 to 5 m.
-const DEPTH_M: (f64, f64) = (2.2, 4.8);
+const DEPTH_M: (f64, f64) = (2.1, 4.9);
 
 /// The depth of the water.
 const WATER_M: f64 = 0.4;
