@@ -61,7 +61,7 @@ def erode_with_peer(start: Any, settings: dict[str, Any]) -> tuple[float, float]
     started = time.perf_counter()
     for _ in range(knobs["passes"]):
         inner += knobs["uplift_m"]
-        graph.update_routes(heights)
+        heights[:] = graph.update_routes(heights)  # with its pits filled, as ours are
         graph.accumulate(areas, 1.0)
         areas *= areas >= knobs["channel_ha"] * 1e4
         heights -= rivers.erode(heights, areas, 1.0)
