@@ -33,11 +33,11 @@ pub fn gpu_is_faster(model: &Model, count: usize, ready: bool) -> bool {
     // The first flood and the first, restless passes cost about as much as twenty later ones.
     let passes = f64::from(model.passes()) + 20.0;
     let creep_rounds = f64::from(model.creep_rounds());
-    // Separate jobs share the cores perfectly. One job's gain is nearer the root of its threads.
+    // Separate jobs share the cores perfectly. One job waits on memory, and gains far less.
     let threads = rayon::current_num_threads() as f64;
-    let speed_up = threads.min(cells / 32_768.0).sqrt().max(threads.min(count as f64));
+    let speed_up = threads.min(cells / 32_768.0).min(1.5).max(threads.min(count as f64));
     let cpu_seconds = passes * cells * (3e-9 + 0.25e-9 * creep_rounds) / speed_up;
     let gpu_pass = 100e-6 + 8e-6 * creep_rounds + cells * (0.5e-9 + 0.04e-9 * creep_rounds);
-    let start_up = if ready { 0.0 } else { 0.6 };
+    let start_up = if ready { 0.0 } else { 0.35 };
     start_up + passes * gpu_pass < cpu_seconds
 }

@@ -59,7 +59,10 @@ pub fn a_very_long_valley_matches_the_reference() {
     let mut run = GpuRun::new(&gpu, &request.model().unwrap()).unwrap();
     assert!(agrees("long valley", &request, &mut run, 1));
     let dispatches = run.work().stage_dispatches;
-    assert!(dispatches[Stage::Incise as usize] > 1 && dispatches[Stage::Accumulate as usize] > 4, "{dispatches:?}");
+    assert!(
+        dispatches[Stage::Incise as usize] > 1 && dispatches[Stage::Accumulate as usize] > 4,
+        "{dispatches:?}"
+    );
 }
 
 pub fn a_repainted_run_matches_the_cpu() {

@@ -15,7 +15,7 @@ use super::route::{Change, route_band};
 use crate::erosion::flow::OUTLET;
 
 /// Steps after which two paths that have not met are carried instead.
-const MEETING_STEPS: u32 = 24;
+const MEETING_STEPS: u32 = 32;
 
 /// With fewer changes than one in this many cells, fetching all of a band's areas does not pay.
 const SPARSE: usize = 256;
@@ -162,8 +162,8 @@ impl Tree<'_> {
         }
         let mut leaving = Vec::new();
         // Each visited cell, with the amount that joins its path there.
-        let mut visited: Vec<Parcel> = Vec::new();
-        let mut paths = Vec::new();
+        let mut visited: Vec<Parcel> = Vec::with_capacity(2 * parcels.size_hint().0);
+        let mut paths = Vec::with_capacity(parcels.size_hint().0);
         for parcel in parcels {
             let (start, mut cell) = (visited.len(), parcel.cell);
             let end = loop {

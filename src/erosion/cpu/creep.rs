@@ -15,17 +15,22 @@ impl CpuRun {
         let steps = rates.creep_rounds();
         for step in 0..steps {
             let (before, flow, areas, factors) = (&self.ground, &self.flow, &self.areas, &self.factors);
+            let (slides, lifts) = (step == 0 && rates.slide > 0, then_lift && step + 1 == steps);
+            let silts_freely = rates.infill == 1 << 16;
+            // In the common case diffusion adds the uplift itself, and each cell is stored once.
+            let in_one = lifts && !slides && silts_freely && factors.is_empty();
+            let rise = if in_one { rates.uplift as i32 } else { 0 };
             grid.each_band(&mut self.surface, |first, band| {
                 for (first, after) in chunks(first, band) {
-                    if step == 0 && rates.slide > 0 {
+                    if slides {
                         slide(&grid, rates, before, flow, &self.crags, first, after);
                     } else {
-                        diffuse(&grid, rates, before, flow, first, after);
-                        if rates.infill < 1 << 16 {
+                        diffuse(&grid, rates, rise, before, flow, first, after);
+                        if !silts_freely {
                             limit_infill(rates, &before[first..], &areas[first..], after);
                         }
                     }
-                    if then_lift && step + 1 == steps {
+                    if lifts && !in_one {
                         uplift::lift(rates, flow, factors, first, after);
                     }
                 }
@@ -61,7 +66,15 @@ fn slide(
 }
 
 #[multiversion(targets = "simd")]
-fn diffuse(grid: &Grid, rates: Rates, before: &[i32], flow: &[u8], first: usize, after: &mut [i32]) {
+fn diffuse(
+    grid: &Grid,
+    rates: Rates,
+    uplift: i32,
+    before: &[i32],
+    flow: &[u8],
+    first: usize,
+    after: &mut [i32],
+) {
     let len = after.len();
     let [west, east, north, south, ..] = grid.around(before, first, len);
     let (here, flow) = (&before[first..][..len], &flow[first..][..len]);
@@ -79,7 +92,7 @@ fn diffuse(grid: &Grid, rates: Rates, before: &[i32], flow: &[u8], first: usize,
         let carried = low.wrapping_mul(rates.creep_factor).wrapping_add(half_low) >> 16;
         let moved = high.wrapping_mul(rates.creep_factor as i32).wrapping_add(carried as i32);
         let gain = moved.wrapping_add(half_high) >> (rates.creep_shift & 31);
-        after[i] = here[i].wrapping_add(if erodes(flow[i]) { gain } else { 0 });
+        after[i] = here[i].wrapping_add(if erodes(flow[i]) { gain.wrapping_add(uplift) } else { 0 });
     }
 }
 

@@ -76,8 +76,8 @@ fn find_dams(grid: &Grid, ground: &[i32], flow: &[u8], first: usize, band: &mut 
         let len = surface.len().min(CHUNK);
         let (around, here, flow) =
             (grid.around(ground, first, len), &ground[first..][..len], &flow[first..][..len]);
-        surface.copy_from_slice(here);
         for i in 0..len {
+            surface[i] = here[i];
             let pick = |bit: u32, a: i32, b: i32| {
                 std::hint::select_unpredictable(u32::from(flow[i]) & bit == 0, a, b)
             };

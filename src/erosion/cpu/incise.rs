@@ -162,8 +162,9 @@ fn incise_band<const MAPPED: bool>(rivers: Rivers<MAPPED>, band_first: usize, gr
     for place in (0..ground.len()).step_by(CHUNK) {
         let (first, len) = (band_first + place, CHUNK.min(ground.len() - place));
         let (areas, flow) = (&rivers.areas[first..][..len], &rivers.flow[first..][..len]);
-        ground[place..][..len].copy_from_slice(&rivers.surface[first..][..len]);
+        let (uncut, surface) = (&mut ground[place..][..len], &rivers.surface[first..][..len]);
         for i in 0..len {
+            uncut[i] = surface[i];
             marks[i] = mark((areas[i] >= rivers.rates.channel_cells) & (direction(flow[i]) < OUTLET));
         }
         each_marked(&mut marks, len, |i| batch.origins.push((place + i) as u32));
