@@ -22,10 +22,23 @@ pub(crate) fn instance() -> wgpu::Instance {
 impl Graphics {
     /// Opens the best adapter, with no window.
     pub fn headless() -> Result<Self> {
-        Self::open(&instance(), None)
+        Self::headless_within(|limits| limits)
+    }
+
+    /// The same, with the adapter's limits lowered, as a weaker one would have them.
+    pub fn headless_within(lowered: fn(wgpu::Limits) -> wgpu::Limits) -> Result<Self> {
+        Self::open_within(&instance(), None, lowered)
     }
 
     pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        Self::open_within(instance, surface, |limits| limits)
+    }
+
+    fn open_within(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        lowered: fn(wgpu::Limits) -> wgpu::Limits,
+    ) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env()
                 .unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -35,7 +48,7 @@ impl Graphics {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: Gpu::limits(&adapter).using_resolution(adapter.limits()),
+            required_limits: lowered(Gpu::limits(&adapter)),
             ..Default::default()
         }))
         .map_err(no_adapter)?;

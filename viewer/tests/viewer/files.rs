@@ -10,19 +10,17 @@ use crate::session::{Session, checksum_of};
 
 const SMALL: [&str; 4] = ["--size", "70x60", "--set", "erosion.passes=20"];
 
-/// Drags the uplift brush a little way across the middle of the picture.
-fn paint(session: &mut Session) {
-    session.harness.get_by_role_and_label(egui::accesskit::Role::Button, "Uplift").click();
+/// Drags a brush a little way across the middle of the picture.
+fn paint(session: &mut Session, brush: &str) {
+    let before = session.app().request().inputs.clone();
+    session.harness.get_by_role_and_label(egui::accesskit::Role::Button, brush).click();
     session.settle();
     let (start, passes) = (session.rect("Picture").center(), session.app().pass());
     session.hover(start);
     session.press(start, true);
     session.hover(start + vec2(40.0, 0.0));
     session.until(|session| session.app().pass() > passes + 2);
-    assert!(
-        session.app().request().inputs.uplift.is_none(),
-        "the stroke acts on the run until it is released"
-    );
+    assert!(session.app().request().inputs == before, "the stroke acts on the run until it is released");
     session.press(start + vec2(40.0, 0.0), false);
     session.until(|session| session.app().pass() < passes);
     session.settle();
@@ -31,7 +29,7 @@ fn paint(session: &mut Session) {
 pub fn painting_is_asked_about_saved_and_reopened() {
     let mut session = Session::new(&SMALL);
     let unpainted = session.checksum();
-    paint(&mut session);
+    paint(&mut session, "Uplift");
     let (painted, inputs) = (session.checksum(), session.app().request().inputs.clone());
     let uplift = inputs.uplift.as_ref().unwrap();
     assert!(uplift.cells().iter().any(|&factor| factor > 2.0) && uplift[(3, 3)] == 1.0);
@@ -98,7 +96,7 @@ pub fn a_saved_board_opens_as_it_was() {
 
 pub fn a_lost_device_loses_no_work() {
     let mut session = Session::on(Graphics::headless().unwrap(), &SMALL);
-    paint(&mut session);
+    paint(&mut session, "Uplift");
     let painted = session.checksum();
     session.graphics.device().destroy();
     _ = session.graphics.device().poll(wgpu::PollType::Poll);
@@ -113,4 +111,32 @@ pub fn a_lost_device_loses_no_work() {
     assert!(crate::session::share(&session.picture(), |_, g, b| g > b + 20) > 0.1);
     session.click("Undo");
     assert!(session.app().request().inputs.uplift.is_none());
+}
+
+pub fn hardness_is_painted_and_a_map_is_imported_beside_it() {
+    let mut session = Session::new(&SMALL);
+    paint(&mut session, "Hardness");
+    let folder = tempfile::tempdir().unwrap();
+    let image = folder.path().join("east.png");
+    write_png(std::fs::File::create(&image).unwrap(), (4, 1), ColorType::Grayscale, &[0, 0, 255, 255])
+        .unwrap();
+    session.drop_file(&image);
+    session.click("Uplift map");
+    session.click("Import");
+    let inputs = session.app().request().inputs.clone();
+    let (uplift, hardness) = (inputs.uplift.as_ref().unwrap(), inputs.hardness.as_ref().unwrap());
+    assert!(hardness.cells().iter().any(|&factor| factor > 1.5) && hardness[(3, 3)] == 1.0);
+    assert_eq!((uplift[(1, 30)], uplift[(68, 30)]), (0.0, 1.0));
+    assert_eq!(session.checksum(), checksum_of(session.app().request()));
+}
+
+pub fn an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu() {
+    let weak = Graphics::headless_within(|limits| wgpu::Limits {
+        max_storage_buffers_per_shader_stage: 7,
+        ..limits
+    });
+    let mut session = Session::on(weak.unwrap(), &[&SMALL[..], &["--backend", "gpu"]].concat());
+    assert!(session.shows("Eroding on the CPU"));
+    assert_eq!(session.checksum(), checksum_of(session.app().request()));
+    assert!(crate::session::share(&session.picture(), |_, g, b| g > b + 20) > 0.1);
 }

@@ -38,6 +38,8 @@ fn main() -> std::process::ExitCode {
         files::a_heightmap_is_asked_about_imported_and_exported,
         files::a_saved_board_opens_as_it_was,
         files::a_lost_device_loses_no_work,
+        files::hardness_is_painted_and_a_map_is_imported_beside_it,
+        files::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,
         views::false_colour_is_of_absolute_height,
         views::each_region_view_draws_its_data,
         views::each_board_view_draws_its_data,
