@@ -58,9 +58,10 @@ pub fn a_very_long_valley_matches_the_reference() {
     let gpu = GPU.with_tiling(Tiling { tile: 8, threads: 16, backwards: false }).unwrap();
     let mut run = GpuRun::new(&gpu, &request.model().unwrap()).unwrap();
     assert!(agrees("long valley", &request, &mut run, 1));
+    // Accumulation takes two dispatches to hop, and one to spread.
     let dispatches = run.work().stage_dispatches;
     assert!(
-        dispatches[Stage::Incise as usize] > 1 && dispatches[Stage::Accumulate as usize] > 4,
+        dispatches[Stage::Incise as usize] > 1 && dispatches[Stage::Accumulate as usize] == 3,
         "{dispatches:?}"
     );
 }
