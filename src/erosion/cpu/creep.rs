@@ -57,10 +57,9 @@ fn slide(
     let around = grid.around(before, first, len);
     let (here, flow, crags) = (&before[first..][..len], &flow[first..][..len], &crags[first..][..len]);
     for i in 0..len {
-        let lowest =
-            |d: usize| around[d][i].min(around[d + 1][i]).min(around[d + 2][i]).min(around[d + 3][i]);
         let side = rates.slide - (rates.slide >> 2) + scale(rates.slide >> 1, u32::from(crags[i]) << 8);
-        let limit = (lowest(0) + side).min(lowest(FIRST_DIAGONAL.into()) + 2 * scale(side, DIAGONAL));
+        let limit = (lowest_of_four(&around, 0, i) + side)
+            .min(lowest_of_four(&around, FIRST_DIAGONAL.into(), i) + 2 * scale(side, DIAGONAL));
         after[i] = if erodes(flow[i]) { here[i].min(limit) } else { here[i] };
     }
 }
@@ -103,4 +102,9 @@ fn limit_infill(rates: Rates, before: &[i32], areas: &[u32], after: &mut [i32]) 
         let silts = (gain > 0) & (area >= rates.channel_cells);
         *after = before + if silts { scale(gain, rates.infill) } else { gain };
     }
+}
+
+#[inline(always)]
+fn lowest_of_four(around: &[&[i32]; 8], first: usize, i: usize) -> i32 {
+    around[first][i].min(around[first + 1][i]).min(around[first + 2][i]).min(around[first + 3][i])
 }

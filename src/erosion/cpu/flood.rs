@@ -17,6 +17,10 @@ use crate::fixed::{LIMIT, NODATA};
 /// Fewer dams than this are not worth waking other threads for.
 const THREADED_DAMS: usize = 600;
 
+/// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
+/// lowers each one many times.
+const WIDE_FLOOD: usize = 16;
+
 /// A level that a cell may have to take.
 #[derive(Clone, Copy, Default)]
 struct Offer {
@@ -60,6 +64,9 @@ impl CpuRun {
         }
         let water = Water { grid, ground, flow, surface: shared(&mut self.surface), contended };
         let raised = grid.each(dams, |dams| water.raise(dams));
+        if raised.iter().map(Vec::len).sum::<usize>() > grid.len() / WIDE_FLOOD {
+            return self.lower_by_tiles();
+        }
         let too_high = grid.each(raised, |raised| water.lower(&raised));
         too_high.iter().flatten().all(|&cell| water.level(cell) <= LIMIT)
     }

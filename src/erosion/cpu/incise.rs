@@ -152,6 +152,13 @@ struct Batch {
     falls: Vec<i32>,
 }
 
+/// The fields of a [`Batch`] that each step writes.
+struct Trail<'a> {
+    ended: &'a mut [Walk],
+    times: &'a mut [u32],
+    lifted: &'a mut [u32],
+}
+
 #[multiversion(targets = "simd")]
 fn incise_band<const MAPPED: bool>(rivers: Rivers<MAPPED>, band_first: usize, ground: &mut [i32]) {
     // With equal lengths, one bounds check serves all three.
@@ -204,25 +211,33 @@ impl<const MAPPED: bool> Rivers<'_, MAPPED> {
         batch.lifted.resize(if MAPPED { count } else { 0 }, 0);
         let (ended, times) = (room(&mut batch.ended, count), room(&mut batch.times, count));
         let mut walking = room(&mut batch.walking, count);
-        let mut step = |walk: Walk, number: usize, walking: &mut [Walk], kept: &mut usize| {
-            let link = self.link(walk.cell());
-            if MAPPED && link.offset != 0 {
-                batch.lifted[number] += self.uplift(walk.cell()) * link.time.min(walk.time_left());
-            }
-            (ended[number], times[number]) = (walk, link.time);
-            walking[*kept] = walk.after(link);
-            *kept += usize::from(link.time <= walk.time_left());
-        };
+        let mut trail = Trail { ended, times, lifted: &mut batch.lifted };
         let mut kept = 0;
         for (number, &origin) in batch.origins.iter().enumerate() {
-            step(Walk::new(band_first + origin as usize, number), number, walking, &mut kept);
+            let goes_on;
+            (walking[kept], goes_on) =
+                self.step(Walk::new(band_first + origin as usize, number), number, &mut trail);
+            kept += usize::from(goes_on);
         }
         while kept > 0 {
             walking = &mut walking[..std::mem::take(&mut kept)];
             for i in 0..walking.len() {
-                step(walking[i], walking[i].number(), walking, &mut kept);
+                let goes_on;
+                (walking[kept], goes_on) = self.step(walking[i], walking[i].number(), &mut trail);
+                kept += usize::from(goes_on);
             }
         }
+    }
+
+    /// Notes where a walk stands. Gives it one link on, and whether it has the time for that link.
+    #[inline(always)]
+    fn step(&self, walk: Walk, number: usize, trail: &mut Trail) -> (Walk, bool) {
+        let link = self.link(walk.cell());
+        if MAPPED && link.offset != 0 {
+            trail.lifted[number] += self.uplift(walk.cell()) * link.time.min(walk.time_left());
+        }
+        (trail.ended[number], trail.times[number]) = (walk, link.time);
+        (walk.after(link), link.time <= walk.time_left())
     }
 
     /// Lowers each walk's origin to the height where it ended.

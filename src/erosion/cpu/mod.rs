@@ -6,8 +6,8 @@
 mod accumulate;
 mod cells;
 mod creep;
-mod first_flood;
 mod flood;
+mod flood_tiles;
 mod grid;
 mod incise;
 mod route;

@@ -1,6 +1,6 @@
-//! A flood with no drainage tree to start from.
+//! Flooding much of the grid: with no drainage tree to start from, or on wide flats.
 //!
-//! The surface starts above everything, and is lowered by the flood equation a tile at a time, as
+//! The surface starts above the answer, and is lowered by the flood equation a tile at a time, as
 //! on the GPU. That touches each cell far more often than priority-flood would, but in vectors, in
 //! cache and on every thread. Taking the tiles with the lowest water first keeps the repeats few.
 
@@ -32,6 +32,12 @@ impl CpuRun {
                 *level = if erodes(flow) { NODATA } else { height };
             }
         });
+        self.lower_by_tiles()
+    }
+
+    /// Lowers a surface that lies at or above the answer, and says whether it is within range.
+    pub(super) fn lower_by_tiles(&mut self) -> bool {
+        let (grid, ground, flow) = (self.grid, &self.ground[..], &self.flow[..]);
         let (width, height) = self.model.size();
         let (across, down) = (width.div_ceil(COLUMNS), height.div_ceil(ROWS));
         let surface = shared(&mut self.surface);
