@@ -159,26 +159,55 @@ pub fn chunks<T>(first: usize, band: &mut [T]) -> impl Iterator<Item = (usize, &
     (first..).step_by(CHUNK).zip(band.chunks_mut(CHUNK))
 }
 
-/// A mark for [`each_marked`].
+/// A mark for [`each_marked`] and [`list_marked`].
 #[inline(always)]
 pub fn mark(yes: bool) -> u8 {
     if yes { u8::MAX } else { 0 }
 }
 
-/// Calls `visit` with the place of each yes among the first `len` marks.
+/// The first `len` marks as bits, 64 at a time, each word with the place of its first.
 #[inline(always)]
-pub fn each_marked(marks: &mut [u8; CHUNK], len: usize, mut visit: impl FnMut(usize)) {
+fn mark_bits(marks: &mut [u8; CHUNK], len: usize) -> impl Iterator<Item = (usize, u64)> {
     let whole = len.next_multiple_of(64);
     marks[len..whole].fill(0);
-    for (block, marks) in marks[..whole].as_chunks::<64>().0.iter().enumerate() {
+    marks[..whole].as_chunks::<64>().0.iter().enumerate().map(|(block, marks)| {
         let mut bits = 0;
         for (i, &sixteen) in marks.as_chunks::<16>().0.iter().enumerate() {
             bits |= u64::from(wide::u8x16::from(sixteen).to_bitmask()) << (16 * i);
         }
+        (block * 64, bits)
+    })
+}
+
+/// Calls `visit` with the place of each yes among the first `len` marks. It suits a few.
+#[inline(always)]
+pub fn each_marked(marks: &mut [u8; CHUNK], len: usize, mut visit: impl FnMut(usize)) {
+    for (first, mut bits) in mark_bits(marks, len) {
         while bits != 0 {
-            visit(block * 64 + bits.trailing_zeros() as usize);
+            visit(first + bits.trailing_zeros() as usize);
             bits &= bits - 1;
         }
+    }
+}
+
+/// Lists `offset` plus the place of each yes. It suits many: places are written in groups of eight,
+/// whose spare entries are dropped, so that no branch hangs on their exact number.
+#[inline(always)]
+pub fn list_marked(marks: &mut [u8; CHUNK], len: usize, offset: usize, places: &mut Vec<u32>) {
+    for (first, mut bits) in mark_bits(marks, len) {
+        let end = places.len() + bits.count_ones() as usize;
+        loop {
+            let mut group = [0; 8];
+            for place in &mut group {
+                *place = (offset + first) as u32 + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            places.extend_from_slice(&group);
+            if bits == 0 {
+                break;
+            }
+        }
+        places.truncate(end);
     }
 }
 

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 
 use super::CpuRun;
-use super::grid::{CHUNK, Grid, direction, each_marked, erodes, mark};
+use super::grid::{CHUNK, Grid, direction, erodes, list_marked, mark};
 use crate::erosion::flow::{FIRST_DIAGONAL, OUTLET};
 use crate::erosion::rates::{FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME, Rates, area_class};
 use crate::fixed::scale;
@@ -174,7 +174,7 @@ fn incise_band<const MAPPED: bool>(rivers: Rivers<MAPPED>, band_first: usize, gr
             uncut[i] = surface[i];
             marks[i] = mark((areas[i] >= rivers.rates.channel_cells) & (direction(flow[i]) < OUTLET));
         }
-        each_marked(&mut marks, len, |i| batch.origins.push((place + i) as u32));
+        list_marked(&mut marks, len, place, &mut batch.origins);
         if batch.origins.len() >= BATCH || place + len == ground.len() {
             rivers.walk(band_first, &mut batch);
             rivers.cut(&mut batch, ground);
