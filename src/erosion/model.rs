@@ -96,6 +96,22 @@ impl Model {
         self.roles[(x, y)] == OUTLET
     }
 
+    /// Rounds of sliding and creep in a pass.
+    pub(crate) fn creep_rounds(&self) -> u32 {
+        self.rates.creep_rounds()
+    }
+
+    /// A cell's flow word before the first routing.
+    #[inline(always)]
+    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u32 {
+        u32::from(self.roles[(x, y)]) | self.rates.cell_bits(x, y)
+    }
+
+    /// Whether a run of `other` can keep its flow words under this model.
+    pub(super) fn drains_like(&self, other: &Self) -> bool {
+        self.rates.step_key == other.rates.step_key && self.roles == other.roles
+    }
+
     /// Refuses to take over a run of `other` unless the same cells have data.
     pub(super) fn check_replaces(&self, other: &Self) -> Result<()> {
         let outside = |model: &Self| model.roles.map(|&role| role == OUTSIDE);

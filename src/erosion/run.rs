@@ -99,21 +99,3 @@ pub(super) fn check_open(ended: bool) -> Result<()> {
     }
     Ok(())
 }
-
-impl Model {
-    /// Rounds of sliding and creep in a pass.
-    pub(crate) fn creep_rounds(&self) -> u32 {
-        self.rates.creep_rounds()
-    }
-
-    /// A cell's flow word before the first routing.
-    #[inline(always)]
-    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u32 {
-        u32::from(self.roles[(x, y)]) | self.rates.cell_bits(x, y)
-    }
-
-    /// Whether a run of `other` can keep its flow words under this model.
-    pub(super) fn drains_like(&self, other: &Self) -> bool {
-        self.rates.step_key == other.rates.step_key && self.roles == other.roles
-    }
-}
