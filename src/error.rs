@@ -32,6 +32,7 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Returns early with an [`Error::Input`], formatted as by `format!`.
+#[macro_export]
 macro_rules! refuse {
     ($($message:tt)*) => {
         return Err($crate::Error::Input(format!($($message)*)))

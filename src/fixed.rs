@@ -14,11 +14,15 @@ pub const LIMIT: i32 = LIMIT_M * UNITS_PER_M;
 pub const NODATA: i32 = LIMIT + (1 << 20);
 
 /// The nearest fixed-point height, or `None` for NaN and anything beyond [`LIMIT_M`].
+#[inline]
 pub fn from_metres(metres: f64) -> Option<i32> {
-    (metres.abs() <= f64::from(LIMIT_M)).then(|| (metres * f64::from(UNITS_PER_M)).round() as i32)
+    // This is `round` to the bit, without its call in a portable build.
+    let rounded = metres * f64::from(UNITS_PER_M) + 0.5_f64.next_down().copysign(metres);
+    (metres.abs() <= f64::from(LIMIT_M)).then_some(rounded as i32)
 }
 
 /// A height in metres, exactly. [`NODATA`] gives NaN.
+#[inline]
 pub fn to_metres(height: i32) -> f64 {
     if height == NODATA { f64::NAN } else { f64::from(height) / f64::from(UNITS_PER_M) }
 }

@@ -7,13 +7,13 @@ use crate::error::{Error, Result, refuse};
 use crate::io::import::{
     CellUnit, Fit, HARDNESS_RANGE, HeightUnit, Heightmap, Hints, UPLIFT_RANGE, read_factors, read_outlets,
 };
-use crate::io::{self, Project};
+use crate::io::{self, Output, Project};
 use crate::pipeline::{Backend, Eroder, Request};
 use crate::random::MAX_SEED;
 use crate::settings::knob;
 
 /// The most threads that `--threads` takes.
-pub const MAX_THREADS: u16 = 1024;
+const MAX_THREADS: u16 = 1024;
 
 // Doc comments on a flattened struct would replace the help of the command that holds it.
 #[cfg_attr(doc, doc = "The seed, the knobs, and where the work runs.")]
@@ -135,6 +135,11 @@ impl Common {
         })
     }
 
+    /// A result in a folder, which spares `--config`.
+    pub fn output<'a>(&self, folder: impl Into<PathBuf>) -> Output<'a> {
+        Output::new(folder).sparing(&self.config)
+    }
+
     /// An eroder on the chosen back end.
     pub fn eroder(&self) -> Eroder {
         Eroder::new(self.backend)
@@ -178,7 +183,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The heightmaps and maps that were given, for [`Output::sparing`](io::Output::sparing).
+    /// The heightmaps and maps that were given, for [`Output::sparing`].
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         [&self.input, &self.uplift_map, &self.hardness_map, &self.outlet_map]
             .into_iter()

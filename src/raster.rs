@@ -17,6 +17,23 @@ pub fn check_size(width: usize, height: usize) -> Result<()> {
     Ok(())
 }
 
+/// Refuses work on a grid if the system will not grant `bytes_a_cell` more than is in use. Call it with
+/// the least that the work needs, since Rust aborts when an allocation fails.
+pub fn check_memory((width, height): (usize, usize), bytes_a_cell: usize) -> Result<()> {
+    let bytes = (width * height).saturating_mul(bytes_a_cell);
+    // The pages are never touched, so asking costs no time.
+    let mut trial = Vec::<u8>::new();
+    if trial.try_reserve_exact(bytes).is_err() {
+        refuse!(
+            "there is not enough memory: {width}x{height} cells need at least another {} MiB. \
+             Close other programs, or use fewer cells",
+            bytes >> 20
+        );
+    }
+    std::hint::black_box(trial);
+    Ok(())
+}
+
 /// A grid in row order, north row first. Index it by `(x, y)`: column, then row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Raster<T> {
@@ -48,14 +65,22 @@ impl<T> Raster<T> {
     where
         T: Clone + Default + Send,
     {
-        const CELLS_A_TASK: usize = 1 << 14;
-        let mut cells = vec![T::default(); width * height];
-        let rows = cells.par_chunks_mut(width.max(1)).enumerate();
-        rows.with_min_len(CELLS_A_TASK.div_ceil(width.max(1))).for_each(|(y, row)| {
+        Self::from_rows(width, height, |y, row| {
             for (x, value) in row.iter_mut().enumerate() {
                 *value = cell(x, y);
             }
-        });
+        })
+    }
+
+    /// As [`Self::from_fn`], but `fill(y, row)` makes a whole row.
+    pub fn from_rows(width: usize, height: usize, fill: impl Fn(usize, &mut [T]) + Sync) -> Self
+    where
+        T: Clone + Default + Send,
+    {
+        const CELLS_A_TASK: usize = 1 << 14;
+        let mut cells = vec![T::default(); width * height];
+        let rows = cells.par_chunks_mut(width.max(1)).enumerate();
+        rows.with_min_len(CELLS_A_TASK.div_ceil(width.max(1))).for_each(|(y, row)| fill(y, row));
         Self::new(width, height, cells)
     }
 
@@ -114,11 +139,13 @@ impl<T> Raster<T> {
 
     /// Bilinear interpolation of `value(cell)`. Cell centres lie at whole coordinates, and the
     /// border cells extend outward.
+    #[inline]
     pub fn linear(&self, x: f64, y: f64, value: impl Fn(&T) -> f64) -> f64 {
         self.weighted(x, y, 0, |t| [1.0 - t, t], value)
     }
 
     /// As [`Self::linear`], but a Catmull–Rom cubic over 4 × 4 cells.
+    #[inline]
     pub fn cubic(&self, x: f64, y: f64, value: impl Fn(&T) -> f64) -> f64 {
         let weights = |t: f64| {
             [
@@ -131,7 +158,7 @@ impl<T> Raster<T> {
         self.weighted(x, y, -1, weights, value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn weighted<const N: usize>(
         &self,
         x: f64,

@@ -50,7 +50,12 @@ pub(super) fn resample<T: Sync, U: Clone + Default + Send>(
             line.iter_mut().zip(cells.row(y)).for_each(|(sum, cell)| *sum += weight * value(cell));
         }
         for (sample, column) in samples.iter_mut().zip(&columns) {
-            let sum: f64 = line[column.first..].iter().zip(&column.weights).map(|(a, b)| a * b).sum();
+            let weigh = |weights: &[f64]| -> f64 {
+                line[column.first..][..weights.len()].iter().zip(weights).map(|(a, b)| a * b).sum()
+            };
+            // Enlarging takes four cells, and a loop of known length unrolls.
+            let sum =
+                column.weights.as_array::<4>().map_or_else(|| weigh(&column.weights), |four| weigh(four));
             *sample = store(if sum.is_nan() { beside_nodata(cells, column, row, &value) } else { sum });
         }
     });

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Place, in_file, read_text};
+use super::{Format, Place, folder_of, in_file, output, read_text};
 use crate::error::{Result, refuse};
 use crate::raster;
 
@@ -32,7 +32,7 @@ impl Sidecar {
 
     /// The sidecar that describes a file, if Quell wrote one beside it.
     pub fn beside(file: &Path) -> Result<Option<Self>> {
-        super::output::recover(super::output::folder_of(file))?;
+        output::recover(folder_of(file))?;
         let path = file.with_file_name(Self::FORMAT.file_name());
         let name = file.file_name().and_then(|name| name.to_str());
         // Another tool's file of that name is none of our business.

@@ -100,3 +100,13 @@ fn knobs_that_are_areas_follow_a_far_different_cell_unless_typed() {
     assert_eq!(areas("--cell-m 660"), [200.0, 4400.0]);
     assert_eq!(areas("--cell-m 660 --set erosion.creep_m2=44"), [200.0, 44.0]);
 }
+
+#[test]
+fn heights_round_to_the_nearest_unit_with_halves_away_from_zero() {
+    let unit = f64::from(fixed::UNITS_PER_M);
+    for half in [0.5_f64, 1.5, 2.5, 1023.5, 1_000_000_000.5] {
+        for units in [half.next_down(), half, half.next_up()].into_iter().flat_map(|units| [units, -units]) {
+            assert_eq!(fixed::from_metres(units / unit), Some(units.round() as i32), "{units}");
+        }
+    }
+}

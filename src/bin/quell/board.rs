@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let project = args.common.project(&args.sources)?;
-    let output = Output::new(&args.out).sparing(args.sources.files());
+    let output = args.common.output(&args.out).sparing(args.sources.files());
     build(&project, &args.common, output, &args.report)
 }
 

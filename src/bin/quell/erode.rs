@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use quell::flags::{Common, Sources};
-use quell::io::Output;
 use serde_json::json;
 
 use crate::report::{self, Report};
@@ -27,7 +26,7 @@ pub fn run(args: Args) -> quell::Result<()> {
     args.common.start_threads()?;
     let started = Instant::now();
     let project = args.common.project(&args.sources)?;
-    let output = Output::new(&args.out).sparing(args.sources.files());
+    let output = args.common.output(&args.out).sparing(args.sources.files());
     output.check(&project.file_names(true))?;
     let read = started.elapsed();
 

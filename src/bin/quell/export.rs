@@ -1,12 +1,12 @@
 //! `quell export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use quell::flags::{Common, hide};
 use quell::io::board::SavedBoard;
 use quell::io::export::{Options, Subject, Target, export};
 use quell::io::{self, Kind, Output, Project};
-use quell::{Error, Result};
+use quell::{Result, refuse};
 
 use crate::report::{self, Bar, Report};
 
@@ -27,7 +27,6 @@ pub struct Args {
     /// Double the resolution and cut new ravines, N times
     #[arg(long, value_name = "N", default_value_t = 0)]
     detail: u32,
-
     /// For a square target, cut the longer side instead of padding the shorter
     #[arg(long)]
     crop: bool,
@@ -40,17 +39,16 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let common = &args.common;
     if common.seed.is_some() || common.preset.is_some() || common.config.is_some() || !common.set.is_empty() {
-        return Err(Error::Input(
-            "an export keeps its result's seed and knobs: make the result again to change them".into(),
-        ));
+        refuse!("an export keeps its result's seed and knobs: make the result again to change them");
     }
     common.start_threads()?;
     let size = common.size.map(|(width, height)| width.max(height) as usize);
     let options = Options { target: args.to, detail: args.detail, size, crop: args.crop };
     options.check()?;
     let path = &args.result;
-    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
+    let folder = io::folder_of(path);
     let output = Output::new(args.out.unwrap_or_else(|| folder.join(args.to.name())));
+    let output = output.sparing([path.clone(), folder.join("height.tif")]);
     output.check(&[])?;
 
     let mut eroder = common.eroder();
@@ -71,17 +69,11 @@ pub fn run(args: Args) -> Result<()> {
         }
         Kind::Board => write(Subject::Board(&SavedBoard::read(path)?), &mut eroder)?,
         Kind::Stage => write(Subject::Stage(&io::stage::read(path)?), &mut eroder)?,
-        Kind::World => {
-            return Err(Error::Input(
-                "a world has no ground: export a board or stage of one of its sites".into(),
-            ));
-        }
-        Kind::Settings | Kind::Rules | Kind::Heightmap => {
-            return Err(Error::Input(format!(
-                "{} is not a result. To convert a heightmap, first run quell erode --input FILE --set erosion.passes=0",
-                path.display()
-            )));
-        }
+        Kind::World => refuse!("a world has no ground: export a board or stage of one of its sites"),
+        Kind::Settings | Kind::Rules | Kind::Heightmap => refuse!(
+            "{} is not a result. To convert a heightmap, first run quell erode --input FILE --set erosion.passes=0",
+            path.display()
+        ),
     };
     args.report.done(&exported.import, &exported.summary, &exported.files)
 }

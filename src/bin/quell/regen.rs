@@ -1,12 +1,12 @@
 //! `quell regen`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use quell::Result;
 use quell::hex::Tile;
-use quell::io::Output;
 use quell::io::board::{FORMAT, SavedBoard};
+use quell::io::{Output, folder_of};
 use quell::layout::Regeneration;
+use quell::{Result, refuse};
 
 use crate::report::Report;
 
@@ -40,20 +40,10 @@ pub fn run(args: Args) -> Result<()> {
     let mut saved = SavedBoard::read(&args.board)?;
     let kind = if args.fear { Regeneration::Fear } else { Regeneration::Partial };
     saved.board = saved.board.regenerate(args.at, kind, &args.keep)?;
-    let out = match args.out {
-        Some(out) => out,
-        None => own_folder(&FORMAT.locate(&args.board))?,
-    };
-    crate::board::save(&saved, Output::new(out), &args.report)
-}
-
-/// The folder in which a board replaces itself. Under another name it would replace some other board.
-fn own_folder(board: &Path) -> Result<PathBuf> {
-    if !board.ends_with(FORMAT.file_name()) {
-        let board = board.display();
-        return Err(quell::Error::Input(format!(
-            "{board} is not named board.json, so give --out DIR for the result"
-        )));
+    // Under another name, it would replace some other board.
+    let file = FORMAT.locate(&args.board);
+    if args.out.is_none() && !file.ends_with(FORMAT.file_name()) {
+        refuse!("{} is not named board.json, so give --out DIR for the result", file.display());
     }
-    Ok(Path::new(".").join(board).with_file_name(""))
+    crate::board::save(&saved, Output::new(args.out.as_deref().unwrap_or(folder_of(&file))), &args.report)
 }

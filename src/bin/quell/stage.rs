@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use quell::flags::Common;
 use quell::io::{self, Output};
 use quell::stage::{Archetype, Plan, Stage};
-use quell::{Result, Settings};
+use quell::{Result, Settings, refuse};
 use serde_json::json;
 
 use crate::report::Report;
@@ -38,12 +38,11 @@ pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let (seed, settings) = (args.common.seed.unwrap_or(0), args.common.settings()?);
     if args.common.size.is_some() {
-        return Err(quell::Error::Input(
+        refuse!(
             "--size is for regions: size a stage with --set stage.size_m=METRES and --set stage.cell=METRES"
-                .into(),
-        ));
+        );
     }
-    let output = Output::new(args.out);
+    let output = args.common.output(args.out);
     if let Some(count) = args.sheet {
         let files =
             output.bytes("campaign.png", io::stage::contact_sheet(seed, &settings, count)?.png()).commit()?;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::builder::PossibleValuesParser;
 use quell::flags::{Common, Sources};
-use quell::io::{self, Output};
+use quell::io;
 use quell::pipeline::sweep::{Axis, FIGURES, Seeds, Shard, Sweep};
 use serde_json::json;
 
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> quell::Result<()> {
         seeds = shard.of(&seeds);
         out.push(format!("{}..{}", seeds.start, seeds.end));
     }
-    let output = Output::new(args.out.unwrap_or(out)).sparing(args.sources.files());
+    let output = args.common.output(args.out.unwrap_or(out)).sparing(args.sources.files());
     output.check(&io::sweep::FILE_NAMES)?;
     let sweep = Sweep {
         request: args.common.project(&args.sources)?.request,

@@ -8,7 +8,7 @@ use quell::io::{self, Output, Project};
 use quell::pipeline::Request;
 use quell::pipeline::site::Destination;
 use quell::world::{Discovery, Rules, World, survey};
-use quell::{Error, Result};
+use quell::{Error, Result, refuse};
 use serde_json::json;
 
 use crate::report::{self, Report};
@@ -85,10 +85,7 @@ fn open(args: &Args, saved: Option<World>, rules: Option<Rules>) -> Result<World
     let mut world = match (saved, args.common.seed) {
         (None, seed) => World::new(seed.unwrap_or(0), rules.unwrap_or_default()),
         (Some(saved), Some(seed)) if seed != saved.seed() => {
-            let saved = saved.seed();
-            return Err(Error::Input(format!(
-                "--seed is {seed}, but the resumed world's is {saved}: leave --seed out"
-            )));
+            refuse!("--seed is {seed}, but the resumed world's is {}: leave --seed out", saved.seed())
         }
         (Some(saved), _) if args.reset => saved.reset_with(rules.unwrap_or_else(|| saved.rules().clone())),
         (Some(mut saved), _) => {
@@ -104,8 +101,7 @@ fn open(args: &Args, saved: Option<World>, rules: Option<Rules>) -> Result<World
 /// Where the world goes. It replaces no other world that a player has made progress in.
 fn output<'a>(args: &Args, world: &World) -> Result<Output<'a>> {
     let resumed = args.resume.as_deref().map(|path| FORMAT.locate(path));
-    let beside_resumed =
-        resumed.as_deref().map(|file| file.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")));
+    let beside_resumed = resumed.as_deref().map(io::folder_of);
     let folder = args.out.as_deref().or(beside_resumed).unwrap_or(Path::new("out/world"));
     let target = folder.join(FORMAT.file_name());
     let is_resumed =
@@ -115,14 +111,14 @@ fn output<'a>(args: &Args, world: &World) -> Result<Output<'a>> {
             Error::Input(format!("{cause}; it may hold progress, so delete it or give another --out"))
         };
         if !world.has_progress_of(&io::world::read(&target).map_err(unread)?) {
-            return Err(Error::Input(format!(
+            refuse!(
                 "{} holds a player's progress that this world lacks: go on from it with --resume, start \
                  over with --resume and --reset, or give another --out",
                 target.display()
-            )));
+            );
         }
     }
-    Ok(Output::new(folder).sparing(&args.rules))
+    Ok(args.common.output(folder).sparing(&args.rules))
 }
 
 fn print_outcome(report: &Report, world: &World, found: &[Discovery], files: &[PathBuf]) -> Result<()> {
@@ -150,7 +146,8 @@ fn print_outcome(report: &Report, world: &World, found: &[Discovery], files: &[P
 }
 
 fn build_site(args: &Args, world: &World, region: &str, site: &str) -> Result<()> {
-    let output = Output::new(args.out.as_deref().unwrap_or(Path::new("out/site")));
+    let output = args.common.output(args.out.as_deref().unwrap_or(Path::new("out/site")));
+    let output = output.sparing(args.rules.iter().chain(&args.resume));
     // The flags are applied again, so that they win over the site's own preset.
     match Destination::of(world.region(region)?.site(site)?, &world.settings)? {
         Destination::Stage(plan, settings) => {

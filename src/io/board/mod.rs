@@ -147,10 +147,9 @@ impl SavedBoard {
 
     /// Adds [`FILE_NAMES`] to a result.
     pub fn add_files<'a>(&'a self, output: Output<'a>) -> Result<Output<'a>> {
-        let [json, png] = FILE_NAMES;
+        let json = self.to_json()?;
         let stats = self.board.walks()?.stats();
-        let draw = move |file: &mut _| std::io::Write::write_all(file, &picture(&self.board, &stats).png());
-        Ok(output.bytes(json, self.to_json()?).file(png, draw))
+        Ok(output.saved(FORMAT, || json).made(FILE_NAMES[1], move || picture(&self.board, &stats).png()))
     }
 
     /// A point of the board in the region's coordinate system: east, north.

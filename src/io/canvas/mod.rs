@@ -31,6 +31,7 @@ pub use self::{
     sheet::{Sheet, Symbol},
     text::{Align, Text},
 };
+pub(super) use self::{shader::ROUNDER, sheet::rounded, stroke::cover};
 use crate::Raster;
 
 /// An opaque picture, and the ground that it shows.
@@ -41,18 +42,23 @@ pub struct Canvas {
     corner: DVec2,
     px_per_unit: f64,
     /// How much of each pixel the stroke in hand covers. It is all zero between strokes.
-    coverage: Vec<u8>,
+    coverage: Raster<u8>,
 }
 
 /// The shape of a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Shape {
+    /// A circle.
     Circle,
+    /// A square, standing on a side.
     Square,
+    /// A square, standing on a corner.
     Diamond,
+    /// A triangle that points north.
     Triangle,
+    /// A flat-topped hexagon.
     Hexagon,
+    /// A star of five points.
     Star,
 }
 
@@ -60,7 +66,7 @@ impl Canvas {
     /// Blank paper, whose units are pixels.
     pub fn new(width_px: usize, height_px: usize) -> Self {
         let pixels = Raster::filled(width_px.max(1), height_px.max(1), Colour::PAPER.0);
-        Self { pixels, corner: DVec2::ZERO, px_per_unit: 1.0, coverage: Vec::new() }
+        Self { pixels, corner: DVec2::ZERO, px_per_unit: 1.0, coverage: Raster::filled(0, 0, 0) }
     }
 
     /// Blank paper that shows the ground between two corners, with its longer side `long_px` long.

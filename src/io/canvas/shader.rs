@@ -10,7 +10,7 @@ use super::{Colour, Relief};
 const TINTS: usize = 512;
 
 /// Adding 1.5 × 2²³ rounds a float, and leaves the whole number in its low bits.
-const ROUNDER: f32 = 12_582_912.0;
+pub(in crate::io) const ROUNDER: f32 = 12_582_912.0;
 
 pub(super) struct Shader<'a> {
     look: &'a Relief,

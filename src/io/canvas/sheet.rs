@@ -64,7 +64,7 @@ impl Sheet {
         if relief.contour <= 0.0 {
             return sheet;
         }
-        let name = format!("Contours every {} {}", figure(relief.contour.into()), sheet.unit.unwrap_or(""));
+        let name = format!("Contours every {} {}", rounded(relief.contour.into()), sheet.unit.unwrap_or(""));
         sheet.key(Symbol::Line(1.0, Colour::CONTOUR.alpha(0.6)), name)
     }
 
@@ -143,7 +143,7 @@ impl Canvas {
     fn scale_bar(&mut self, left: DVec2, px_per_unit: f64, unit: &str) {
         let length = round_below(250.0 / px_per_unit);
         let length_px = (length * px_per_unit).round();
-        let parts = if figure(length).trim_start_matches(['0', '.']).starts_with('2') { 4 } else { 5 };
+        let parts = if rounded(length).trim_start_matches(['0', '.']).starts_with('2') { 4 } else { 5 };
         self.rectangle(left, left + DVec2::new(length_px, 8.0), Colour::INK);
         for part in (1..parts).step_by(2) {
             let x = |part: i32| (length_px * f64::from(part) / f64::from(parts)).round().min(length_px - 1.0);
@@ -156,7 +156,7 @@ impl Canvas {
         let (length, unit) =
             if unit == "m" && length >= 1000.0 { (length / 1000.0, "km") } else { (length, unit) };
         self.text(left + DVec2::new(0.0, 21.0), "0", SMALL);
-        self.text(left + DVec2::new(length_px, 21.0), &format!("{} {unit}", figure(length)), FIGURE);
+        self.text(left + DVec2::new(length_px, 21.0), &format!("{} {unit}", rounded(length)), FIGURE);
     }
 
     fn tint_bar(&mut self, right: DVec2, relief: &Relief, unit: &str) {
@@ -172,12 +172,12 @@ impl Canvas {
         for height in ticks.filter(|height| height - low <= span) {
             let top = left + DVec2::new(((height - low) / span * (LENGTH - 1) as f64).round() + 0.5, 9.0);
             self.line([top, top + DVec2::new(0.0, 3.0)], 1.0, Colour::INK);
-            self.text(top + DVec2::new(0.0, 12.0), &figure(height), FIGURE);
+            self.text(top + DVec2::new(0.0, 12.0), &rounded(height), FIGURE);
         }
     }
 }
 
-/// A round number, without the noise of binary fractions.
-fn figure(value: f64) -> String {
-    ((value * 1e4).round() / 1e4 + 0.0).to_string()
+/// A figure to four decimals at most, without the noise of binary fractions.
+pub(in crate::io) fn rounded(figure: f64) -> String {
+    ((figure * 1e4).round() / 1e4 + 0.0).to_string()
 }

@@ -13,10 +13,12 @@ static FONT: LazyLock<FontRef> = LazyLock::new(|| {
 
 /// Which part of a line of text lies at its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Align {
+    /// Its start.
     Left,
+    /// Its middle.
     Centre,
+    /// Its end.
     Right,
 }
 

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use exr::prelude::{Compression, Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
 use serde_json::{Value, json};
 
 use super::scene::{Samples, Scene};
-use super::{Package, masks};
+use super::{Package, Target, masks};
 use crate::Result;
 use crate::io::Output;
 use crate::io::image::{ColorType, write_png};
@@ -36,12 +36,7 @@ impl Steps {
     }
 }
 
-pub(super) fn unreal<'a>(
-    scene: &dyn Scene,
-    samples: &'a Samples,
-    erode: &mut Erode,
-    output: Output<'a>,
-) -> Result<Package<'a>> {
+fn unreal<'a>(samples: &'a Samples, output: Output<'a>) -> Package<'a> {
     const NAME: &str = "height.png";
     let steps = Steps::new(samples);
     let cell_cm = 100.0 * samples.grid.cell_m;
@@ -55,21 +50,10 @@ pub(super) fn unreal<'a>(
         let pairs = samples.heights.map(|&height| steps.of(height).to_be_bytes());
         write_png(file, pairs.size(), ColorType::Grayscale, pairs.cells().as_flattened())
     });
-    with_masks(
-        Package { output, sidecar: samples.sidecar(Some(NAME)), importer },
-        scene,
-        samples,
-        true,
-        erode,
-    )
+    Package { output, sidecar: samples.sidecar(Some(NAME)), importer }
 }
 
-pub(super) fn unity<'a>(
-    scene: &dyn Scene,
-    samples: &'a Samples,
-    erode: &mut Erode,
-    output: Output<'a>,
-) -> Result<Package<'a>> {
+fn unity<'a>(samples: &'a Samples, output: Output<'a>) -> Package<'a> {
     const NAME: &str = "height.raw";
     let (steps, side) = (Steps::new(samples), samples.grid.size.0);
     let side_m = (side - 1) as f64 * samples.grid.cell_m;
@@ -88,15 +72,10 @@ pub(super) fn unity<'a>(
         })
     });
     let sidecar = Sidecar { south_row_first: true, ..samples.sidecar(Some(NAME)) };
-    with_masks(Package { output, sidecar, importer }, scene, samples, false, erode)
+    Package { output, sidecar, importer }
 }
 
-pub(super) fn godot<'a>(
-    scene: &dyn Scene,
-    samples: &'a Samples,
-    erode: &mut Erode,
-    output: Output<'a>,
-) -> Result<Package<'a>> {
+fn godot<'a>(samples: &'a Samples, output: Output<'a>) -> Package<'a> {
     const NAME: &str = "height.exr";
     let importer =
         json!({ "vertex_spacing": samples.grid.cell_m, "import_scale": 1.0, "height_offset": 0.0 });
@@ -106,29 +85,30 @@ pub(super) fn godot<'a>(
             let height = samples.heights[(x, y)].max(samples.summary.min_m as f32);
             (height, height, height)
         });
-        let encoding = Encoding { compression: Compression::ZIP16, ..Encoding::UNCOMPRESSED };
-        let image = Image::from_encoded_channels(samples.grid.size, encoding, channels);
-        image.write().to_buffered(file).map_err(|error| match error {
+        // Deflating would take three times as long as the rest of the export.
+        let image = Image::from_encoded_channels(samples.grid.size, Encoding::UNCOMPRESSED, channels);
+        image.write().non_parallel().to_buffered(file).map_err(|error| match error {
             exr::error::Error::Io(error) => error,
             other => io::Error::other(other),
         })
     });
-    with_masks(
-        Package { output, sidecar: samples.sidecar(Some(NAME)), importer },
-        scene,
-        samples,
-        false,
-        erode,
-    )
+    Package { output, sidecar: samples.sidecar(Some(NAME)), importer }
 }
 
-fn with_masks<'a>(
-    Package { mut output, mut sidecar, mut importer }: Package<'a>,
+/// An engine's heightmap, and the masks that go with it.
+pub(super) fn package<'a>(
+    engine: Target,
     scene: &dyn Scene,
     samples: &'a Samples,
-    green_is_south: bool,
     erode: &mut Erode,
+    output: Output<'a>,
 ) -> Result<Package<'a>> {
+    let Package { mut output, mut sidecar, mut importer } = match engine {
+        Target::Unreal => unreal(samples, output),
+        Target::Unity => unity(samples, output),
+        _ => godot(samples, output),
+    };
+    let green_is_south = engine == Target::Unreal;
     let size = samples.grid.size;
     let (masks, white_deg) = masks::all(scene, samples, erode)?;
     importer["slope_white_deg"] = Value::from(white_deg);

@@ -1,12 +1,37 @@
 //! Vectors for GIS tools, in the coordinates of the GeoTIFF export.
 
 use glam::DVec2;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Package;
 use super::scene::{Feature, Geometry, Samples, Scene};
 use crate::io::import::system_name;
 use crate::io::{Output, to_json};
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+enum Object {
+    FeatureCollection {
+        name: &'static str,
+        /// The standard knows only longitude and latitude. GDAL and QGIS honour this older member.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        crs: Option<Value>,
+        features: Vec<Object>,
+    },
+    Feature {
+        properties: Value,
+        geometry: Shape,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "coordinates")]
+enum Shape {
+    Point([f64; 2]),
+    LineString(Vec<[f64; 2]>),
+    Polygon([Vec<[f64; 2]>; 1]),
+}
 
 pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Package<'a> {
     let anchor = scene.anchor();
@@ -15,25 +40,22 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
     let locate =
         |point: DVec2| ((anchor.to_world.transform_point2(point) * precision).round() / precision).to_array();
     let feature = |Feature { geometry, properties }| {
-        let (kind, coordinates) = match geometry {
-            Geometry::Point(point) => ("Point", json!(locate(point))),
-            Geometry::Line(points) => {
-                ("LineString", json!(points.into_iter().map(locate).collect::<Vec<_>>()))
-            }
-            Geometry::Outline(corners) => {
-                ("Polygon", json!([ring(corners.into_iter().map(locate).collect())]))
-            }
+        let geometry = match geometry {
+            Geometry::Point(point) => Shape::Point(locate(point)),
+            Geometry::Line(points) => Shape::LineString(points.into_iter().map(locate).collect()),
+            Geometry::Outline(corners) => Shape::Polygon([ring(corners.into_iter().map(locate).collect())]),
         };
-        json!({ "type": "Feature", "properties": properties, "geometry": { "type": kind, "coordinates": coordinates } })
+        Object::Feature { properties, geometry }
     };
 
     let name = scene.identity().0;
-    let mut collection = json!({ "type": "FeatureCollection", "name": name });
-    // The standard knows only longitude and latitude. GDAL and QGIS honour this older member.
-    if let Some(system) = system_name(anchor.crs.as_ref()) {
-        collection["crs"] = json!({ "type": "name", "properties": { "name": system } });
-    }
-    collection["features"] = scene.features().into_iter().map(feature).collect::<Value>();
+    let crs = system_name(anchor.crs.as_ref())
+        .map(|system| json!({ "type": "name", "properties": { "name": system } }));
+    let collection = Object::FeatureCollection {
+        name,
+        crs,
+        features: scene.features().into_iter().map(feature).collect(),
+    };
     let output = output.bytes(&format!("{name}.geojson"), to_json(&collection));
     Package { output, sidecar: samples.sidecar(None), importer: json!({}) }
 }

@@ -1,10 +1,10 @@
 //! The masks that artists texture by: 8 bits, black to white, north row first.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use super::scene::{Grid, Samples, Scene};
 use crate::erosion::{Inputs, Model, Region};
-use crate::io::canvas::{Canvas, Colour};
+use crate::io::canvas::{ROUNDER, cover};
 use crate::layers::detail::Erode;
 use crate::{Raster, Result, Settings, fixed};
 
@@ -24,14 +24,14 @@ pub(super) fn shade(share: f64) -> u8 {
 
 /// A scene's masks with `slope`, all black where there is no data, and the slope of white in degrees.
 pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Result<(Masks, f64)> {
-    let (width, height) = samples.grid.size;
-    let steepness = |x, y| f64::from(samples.gradient(x, y).length());
-    let on_data = |x, y| if samples.heights[(x, y)].is_nan() { f64::NAN } else { steepness(x, y) };
-    let white_deg = libm::atan(near_greatest((width, height), on_data)).to_degrees().ceil().max(1.0);
-    let slope = |x, y| shade(f64::from(libm::atanf(steepness(x, y) as f32).to_degrees()) / white_deg);
+    let on_data = |x, y| {
+        if samples.heights[(x, y)].is_nan() { f64::NAN } else { samples.gradient(x, y).length().into() }
+    };
+    let white_deg = libm::atan(near_greatest(samples.grid.size, on_data)).to_degrees().ceil().max(1.0);
+    let per_radian = white_deg.to_radians().recip() as f32;
 
     let mut masks = scene.masks(&samples.grid, erode)?;
-    masks.push(("slope", Raster::from_fn(width, height, slope)));
+    masks.push(("slope", samples.map_gradients(|rise| byte(255.0 * per_radian * incline(rise)))));
     for (_, mask) in masks.iter_mut().filter(|_| samples.summary.nodata_cells > 0) {
         for (shade, height) in mask.cells_mut().iter_mut().zip(samples.heights.cells()) {
             *shade = if height.is_nan() { 0 } else { *shade };
@@ -43,11 +43,25 @@ pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Re
 /// A tangent-space normal map: red is east, and green is north or, as DirectX has it, south.
 pub(super) fn normals(samples: &Samples, green_is_south: bool) -> Raster<[u8; 3]> {
     let green = if green_is_south { -1.0 } else { 1.0 };
-    Raster::from_fn(samples.grid.size.0, samples.grid.size.1, |x, y| {
-        let rise = samples.gradient(x, y);
-        let normal = glam::Vec3::new(-rise.x, green * rise.y, 1.0).normalize();
-        normal.to_array().map(|part| (part * 127.5 + 128.0) as u8)
+    samples.map_gradients(|rise| {
+        let scale = 127.5 / (1.0 + rise.length_squared()).sqrt();
+        [byte(127.5 - rise.x * scale), byte(127.5 + green * rise.y * scale), byte(127.5 + scale)]
     })
+}
+
+/// The angle of a slope, to within 0.00003 radians. Unlike `atan`, it runs in vector lanes.
+#[inline(always)]
+fn incline(rise: Vec2) -> f32 {
+    // The tangent of half the angle is under 1, where Hastings's polynomial holds.
+    let half = rise.length() / (1.0 + (1.0 + rise.length_squared()).sqrt());
+    let s = half * half;
+    2.0 * half * (0.999_866 + s * (-0.330_299_5 + s * (0.180_141 + s * (-0.085_133 + s * 0.020_835_1))))
+}
+
+/// The byte nearest to a number that is not negative. Unlike a cast, it runs in vector lanes.
+#[inline(always)]
+fn byte(value: f32) -> u8 {
+    (value.min(255.0) + ROUNDER).to_bits() as u8
 }
 
 /// `flow`, the logarithm of drainage area, and `wear`, how hard water cuts: √area × slope.
@@ -55,8 +69,15 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     let (width, height) = region.areas.size();
     let largest = region.areas.cells().iter().copied().max().unwrap_or(1).max(2);
     let per_log = libm::logf(largest as f32).recip();
-    let flow =
-        Raster::from_fn(width, height, |x, y| libm::logf(region.areas[(x, y)].max(1) as f32) * per_log);
+    let share = |cells: u32| libm::logf(cells.max(1) as f32) * per_log;
+    // Nearly every cell drains only a few others.
+    let of_few: Vec<f32> = (0..1024).map(share).collect();
+    let flow = Raster::from_fn(width, height, |x, y| {
+        let cells = region.areas[(x, y)];
+        of_few.get(cells as usize).copied().unwrap_or_else(|| share(cells))
+    });
+    let flow_mask = grid.resample((&flow, from), |&share| share.into(), shade);
+    drop(flow);
     let wear = Raster::from_fn(width, height, |x, y| {
         let Some((to_x, to_y)) = region.receiver(x, y) else { return 0.0 };
         let drop = (region.height_m(x, y) - region.height_m(to_x, to_y)).max(0.0) as f32;
@@ -65,7 +86,7 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     });
     let white = near_greatest((width, height), |x, y| wear[(x, y)].into());
     vec![
-        ("flow", grid.resample((&flow, from), |&share| share.into(), shade)),
+        ("flow", flow_mask),
         ("wear", grid.resample((&wear, from), |&cut| cut.into(), |cut| shade(cut / white))),
     ]
 }
@@ -85,12 +106,13 @@ pub(super) fn of_lines(
     grid: &Grid,
     lines: impl IntoIterator<Item = impl IntoIterator<Item = (DVec2, f64)>>,
 ) -> Raster<u8> {
-    let [north_west, south_east] = grid.bounds();
-    let mut canvas = Canvas::showing(north_west, south_east, grid.size.0.max(grid.size.1));
-    canvas.wash(|_| Colour::hex(0));
-    let in_pixels = |(point, width_m): (DVec2, f64)| (point, (width_m / grid.cell_m).max(1.0) as f32);
-    canvas.tapered(lines.into_iter().map(|line| line.into_iter().map(in_pixels)), Colour::WHITE);
-    canvas.pixels().map(|pixel| pixel[0])
+    let corner = grid.bounds()[0];
+    let in_pixels = |(point, width_m): (DVec2, f64)| {
+        (((point - corner) / grid.cell_m).as_vec2(), (width_m / grid.cell_m).max(1.0) as f32)
+    };
+    let mut mask = Raster::filled(grid.size.0, grid.size.1, 0);
+    cover(&mut mask, lines.into_iter().map(|line| line.into_iter().map(in_pixels)), |_, _| ());
+    mask
 }
 
 /// The value that about one cell in five hundred passes, so that a few extremes do not darken a mask.

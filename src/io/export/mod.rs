@@ -12,6 +12,7 @@ mod masks;
 mod region;
 mod scene;
 mod stage;
+mod target;
 mod tiled;
 
 use std::path::{Path, PathBuf};
@@ -20,101 +21,25 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::scene::{Samples, Scene};
+pub use self::target::{Options, Target};
 use super::board::SavedBoard;
 use super::sidecar::Sidecar;
 use super::{Output, Project};
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
 use crate::layers::detail::{self, Erode};
-use crate::raster::MAX_SIDE;
+use crate::raster;
 use crate::stage::Stage;
 
 /// What is exported.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub enum Subject<'a> {
+    /// A region, with the project that made it.
     Region(&'a Project, &'a Region),
+    /// A board.
     Board(&'a SavedBoard),
+    /// A stage.
     Stage(&'a Stage),
-}
-
-/// Who it is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Target {
-    /// A 16-bit PNG of a landscape size, with masks
-    Unreal,
-    /// A 16-bit RAW, south row first, with masks
-    Unity,
-    /// A float EXR for Terrain3D, with masks
-    Godot,
-    /// A coloured mesh, with any water, trails and nodes
-    Gltf,
-    /// A board as a hexagonal map
-    Tiled,
-    /// Creeks, trails, nodes and the like as vectors
-    Geojson,
-    /// Float32 heights and masks, in their place on Earth
-    Geotiff,
-}
-
-impl Target {
-    /// Every target.
-    pub const ALL: [Self; 7] =
-        [Self::Unreal, Self::Unity, Self::Godot, Self::Gltf, Self::Tiled, Self::Geojson, Self::Geotiff];
-
-    /// Its name in `--to`.
-    pub fn name(self) -> &'static str {
-        ["unreal", "unity", "godot", "gltf", "tiled", "geojson", "geotiff"][self as usize]
-    }
-
-    /// The only sides that it takes, if it is square.
-    pub fn sides(self) -> Option<&'static [usize]> {
-        match self {
-            Self::Unreal => Some(&[127, 253, 505, 1009, 2017, 4033, 8129]),
-            Self::Unity => Some(&[33, 65, 129, 257, 513, 1025, 2049, 4097]),
-            _ => None,
-        }
-    }
-}
-
-/// How to export.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
-    /// Who it is for.
-    pub target: Target,
-    /// Doublings of [`detail`].
-    pub detail: u32,
-    /// Samples along the longer side. By default, enough to keep every cell.
-    pub size: Option<usize>,
-    /// For a square target, cut the longer side instead of padding the shorter.
-    pub crop: bool,
-}
-
-impl Options {
-    /// A target's defaults.
-    pub fn new(target: Target) -> Self {
-        Self { target, detail: 0, size: None, crop: false }
-    }
-
-    /// Refuses what a target cannot take. [`export`] does this first.
-    pub fn check(&self) -> Result<()> {
-        let (name, sides) = (self.target.name(), self.target.sides());
-        let most = if self.target == Target::Gltf { gltf::MAX_SIDE } else { MAX_SIDE };
-        match (self.size, sides) {
-            (Some(size), Some(sides)) if !sides.contains(&size) => {
-                refuse!("--size is {size}, but {name} takes only {sides:?}")
-            }
-            (Some(_), _) if matches!(self.target, Target::Tiled | Target::Geojson) => {
-                refuse!("{name} has no grid of samples, so leave out --size")
-            }
-            (Some(size), _) if !(2..=most).contains(&size) => {
-                refuse!("--size is {size}, but {name} takes 2 to {most}")
-            }
-            (_, None) if self.crop => refuse!("{name} need not be square, so leave out --crop"),
-            _ => Ok(()),
-        }
-    }
 }
 
 /// What was written.
@@ -220,11 +145,12 @@ fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output
         }
         None => (natural.resized(options.size.unwrap_or(long)), "whole"),
     };
+    raster::check_memory(grid.size, options.target.least_bytes_a_sample())?;
     let samples = Samples::new(scene, grid)?;
     let Package { output, sidecar, importer } = match options.target {
-        Target::Unreal => engines::unreal(scene, &samples, erode, output)?,
-        Target::Unity => engines::unity(scene, &samples, erode, output)?,
-        Target::Godot => engines::godot(scene, &samples, erode, output)?,
+        Target::Unreal | Target::Unity | Target::Godot => {
+            engines::package(options.target, scene, &samples, erode, output)?
+        }
         Target::Gltf => gltf::package(scene, &samples, output)?,
         Target::Tiled => tiled::package(scene, &samples, output),
         Target::Geojson => geojson::package(scene, &samples, output),

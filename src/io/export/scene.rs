@@ -1,6 +1,6 @@
 //! What the targets see of a region, board or stage. Points are in metres, `x` east and `y` south.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, Vec2};
 use serde_json::Value;
 
 use super::gltf::Model;
@@ -196,16 +196,34 @@ impl Samples {
 
     /// The rise in a metre eastward and southward. Beside nodata or the border it looks one way only.
     #[inline]
-    pub fn gradient(&self, x: usize, y: usize) -> glam::Vec2 {
-        let here = self.heights[(x, y)];
-        let rise = |dx: isize, dy: isize| {
-            let beside =
-                |sign| *self.heights.get(x as isize + sign * dx, y as isize + sign * dy).unwrap_or(&f32::NAN);
-            let (before, after) = (beside(-1), beside(1));
-            let rises = [0.5 * (after - before), after - here, here - before];
-            rises.into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
-        };
-        glam::Vec2::new(rise(1, 0), rise(0, 1)) / self.grid.cell_m as f32
+    pub fn gradient(&self, x: usize, y: usize) -> Vec2 {
+        let at = |dx, dy| *self.heights.get(x as isize + dx, y as isize + dy).unwrap_or(&f32::NAN);
+        self.gradient_among(at(0, 0), [at(-1, 0), at(1, 0)], [at(0, -1), at(0, 1)])
+    }
+
+    /// `value(gradient)` at every sample, in a loop that runs in vector lanes.
+    pub fn map_gradients<T: Clone + Default + Send>(&self, value: impl Fn(Vec2) -> T + Sync) -> Raster<T> {
+        let (width, height) = self.grid.size;
+        let beyond = vec![f32::NAN; width];
+        Raster::from_rows(width, height, |y, row| {
+            let line = |y: usize| if y < height { self.heights.row(y) } else { &beyond[..width] };
+            let (north, here, south) = (line(y.wrapping_sub(1)), line(y), line(y + 1));
+            let inner = row[1..].iter_mut().zip(here.array_windows()).zip(north[1..].iter().zip(&south[1..]));
+            for ((cell, &[west, here, east]), (&north, &south)) in inner {
+                *cell = value(self.gradient_among(here, [west, east], [north, south]));
+            }
+            for x in [0, width - 1] {
+                row[x] = value(self.gradient(x, y));
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn gradient_among(&self, here: f32, along_row: [f32; 2], along_column: [f32; 2]) -> Vec2 {
+        let or = |rise: f32, other: f32| if rise.is_nan() { other } else { rise };
+        let rise =
+            |[before, after]: [f32; 2]| or(0.5 * (after - before), or(after - here, or(here - before, 0.0)));
+        Vec2::new(rise(along_row), rise(along_column)) * (self.grid.cell_m as f32).recip()
     }
 
     /// What `import.json` says of these samples, stored in a file of some name.

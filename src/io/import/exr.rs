@@ -25,7 +25,7 @@ pub(super) fn read(file: impl Read + Seek, length: u64) -> crate::Result<Stored>
 
     // The reader cannot report a failed allocation, so the raster is made first.
     let (width, height) = header.layer_size.into();
-    let blank = std::cell::Cell::new(Some(allocate(width, height)?));
+    let blank = std::cell::Cell::new(Some(allocate::<f64>(width, height)?));
     let size = header.layer_size;
     let channel = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels();
     let pixels = channel.required(name.clone()).collect_pixels(

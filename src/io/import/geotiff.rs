@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
@@ -12,10 +13,14 @@ use tiff::{ColorType, TiffResult};
 use super::stored::{Stored, USUAL_NODATA, Values, allocate, check_claim, damaged, flip_rows, open};
 use super::{FOOT_M, keys};
 use crate::error::{Error, Result, refuse};
+use crate::io::input::unreadable;
 use crate::io::{Crs, Place};
 use crate::{Raster, raster};
 
 type Decoder = tiff::decoder::Decoder<BufReader<File>>;
+
+/// Takes the values of one row of a strip or tile.
+type StoreRow<'a> = &'a mut dyn FnMut(usize, &[f64]);
 
 /// LZW shrinks by less than this, and deflate by less again.
 const BEST_RATIO: u64 = 4096;
@@ -27,7 +32,7 @@ pub(super) fn read(path: &Path, length: u64) -> Result<Stored> {
     let layout = Layout::read(&mut decoder, length)?;
     let place = place(&mut decoder).map_err(broken)?;
     let metadata = text(&mut decoder, GDAL_METADATA).unwrap_or_default();
-    let mut cells = layout.decode(path)?;
+    let mut cells = layout.decode(path, |value| value)?;
 
     let place = place.map(|place| north_up(place, &mut cells)).transpose()?;
     let format = if place.is_some() { "GeoTIFF" } else { "TIFF" };
@@ -52,6 +57,15 @@ pub(super) fn read(path: &Path, length: u64) -> Result<Stored> {
     });
     let unit_m = place.as_ref().and_then(|place| keys::height_unit_m(place.crs.as_ref()?)).or(named);
     Ok(Stored { kind, cells, values: Values::Heights { unit_m }, place })
+}
+
+/// `cell(value)` for each cell of a GeoTIFF that Quell wrote, in which only NaN is no data.
+pub(in crate::io) fn read_own<T: Zeroable + Send>(
+    path: &Path,
+    cell: impl Fn(f64) -> T + Sync,
+) -> Result<Raster<T>> {
+    let length = std::fs::metadata(path).map_err(unreadable)?.len();
+    Layout::read(&mut decoder(path)?, length)?.decode(path, cell)
 }
 
 fn decoder(path: &Path) -> Result<Decoder> {
@@ -141,7 +155,7 @@ impl Layout {
         Ok(Self { size, chunk, chunk_bytes, bits, number, packs_colours, has_alpha, nodata })
     }
 
-    fn decode(&self, path: &Path) -> Result<Raster<f64>> {
+    fn decode<T: Zeroable + Send>(&self, path: &Path, cell: impl Fn(f64) -> T + Sync) -> Result<Raster<T>> {
         let (width, height) = self.size;
         let mut cells = allocate(width, height)?;
         let across = width.div_ceil(self.chunk.0);
@@ -152,12 +166,12 @@ impl Layout {
             let decoded = decoder(path).and_then(|mut decoder| {
                 for (band, cells) in (task * bands_a_task..).zip(cells.chunks_mut(width * self.chunk.1)) {
                     for column in 0..across {
-                        self.decode_chunk(
-                            &mut decoder,
-                            band * across + column,
-                            column * self.chunk.0,
-                            cells,
-                        )?;
+                        let left = column * self.chunk.0;
+                        let size = (self.chunk.0.min(width - left), cells.len() / width);
+                        self.decode_chunk(&mut decoder, band * across + column, size, &mut |y, values| {
+                            let pairs = cells[y * width + left..].iter_mut().zip(values);
+                            pairs.for_each(|(stored, &value)| *stored = cell(value));
+                        })?;
                     }
                 }
                 Ok(())
@@ -167,51 +181,60 @@ impl Layout {
         failure.map_or(Ok(cells), Err)
     }
 
-    /// Decodes a strip or tile into the rows that it crosses, from column `left`.
-    fn decode_chunk(&self, decoder: &mut Decoder, index: usize, left: usize, band: &mut [f64]) -> Result<()> {
-        let columns = self.chunk.0.min(self.size.0 - left);
-        let rows = band.chunks_mut(self.size.0).map(|row| &mut row[left..][..columns]);
+    /// Decodes a strip or tile that has some columns and rows within the image.
+    fn decode_chunk(
+        &self,
+        decoder: &mut Decoder,
+        index: usize,
+        size: (usize, usize),
+        store: StoreRow,
+    ) -> Result<()> {
         if self.chunk_bytes.get(index) == Some(&0) {
-            rows.for_each(|row| row.fill(f64::NAN));
+            let empty = vec![f64::NAN; size.0];
+            (0..size.1).for_each(|y| store(y, &empty));
             return Ok(());
         }
         match decoder.read_chunk(index as u32).map_err(broken)? {
-            DecodingResult::U8(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::U16(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::U32(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::U64(samples) => self.copy(&samples, rows, |sample| sample as f64),
-            DecodingResult::I8(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::I16(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::I32(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::I64(samples) => self.copy(&samples, rows, |sample| sample as f64),
-            DecodingResult::F16(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::F32(samples) => self.copy(&samples, rows, f64::from),
-            DecodingResult::F64(samples) => self.copy(&samples, rows, f64::from),
+            DecodingResult::U8(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::U16(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::U32(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::U64(samples) => self.copy(&samples, size, store, |sample| sample as f64),
+            DecodingResult::I8(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::I16(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::I32(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::I64(samples) => self.copy(&samples, size, store, |sample| sample as f64),
+            DecodingResult::F16(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::F32(samples) => self.copy(&samples, size, store, f64::from),
+            DecodingResult::F64(samples) => self.copy(&samples, size, store, f64::from),
         }
     }
 
-    fn copy<'a, T: Copy>(
+    fn copy<T: Copy>(
         &self,
         samples: &[T],
-        rows: impl ExactSizeIterator<Item = &'a mut [f64]>,
+        (columns, rows): (usize, usize),
+        store: StoreRow,
         value: impl Fn(T) -> f64,
     ) -> Result<()> {
-        let row_samples = samples.len() / rows.len();
-        for (y, row) in rows.enumerate() {
-            let depth = row_samples / row.len();
-            if depth < if self.packs_colours { 3 } else { 1 } {
-                return Err(damaged("TIFF", "a strip or tile is too short"));
+        let row_samples = samples.len() / rows;
+        let depth = row_samples / columns;
+        if depth < if self.packs_colours { 3 } else { 1 } {
+            return Err(damaged("TIFF", "a strip or tile is too short"));
+        }
+        let known = |first: f64| if first == self.nodata { f64::NAN } else { first };
+        let of_pixel = |pixel: &[T]| match value(pixel[0]) {
+            _ if self.has_alpha && depth.is_multiple_of(2) && value(pixel[depth - 1]) == 0.0 => f64::NAN,
+            red if self.packs_colours => 65536.0 * red + 256.0 * value(pixel[1]) + value(pixel[2]),
+            first => known(first),
+        };
+        let mut row = Vec::with_capacity(columns);
+        for (y, samples) in samples.chunks(row_samples).take(rows).enumerate() {
+            row.clear();
+            match depth {
+                1 => row.extend(samples[..columns].iter().map(|&sample| known(value(sample)))),
+                _ => row.extend(samples.chunks_exact(depth).take(columns).map(of_pixel)),
             }
-            for (cell, pixel) in row.iter_mut().zip(samples[y * row_samples..].chunks_exact(depth)) {
-                let first = value(pixel[0]);
-                let clear = self.has_alpha && depth.is_multiple_of(2) && value(pixel[depth - 1]) == 0.0;
-                *cell = match self.packs_colours {
-                    _ if clear => f64::NAN,
-                    true => 65536.0 * first + 256.0 * value(pixel[1]) + value(pixel[2]),
-                    false if first == self.nodata => f64::NAN,
-                    false => first,
-                };
-            }
+            store(y, &row);
         }
         Ok(())
     }

@@ -63,6 +63,7 @@ impl Heightmap {
         }
         crate::Settings::default().set("region.cell_m", cell_m)?;
 
+        raster::check_memory(size, if size == stored { 4 } else { 12 })?;
         fill_inner_voids(&mut heights);
         // A cubic may overshoot the limit a little.
         let limit = f64::from(fixed::LIMIT_M);

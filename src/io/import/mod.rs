@@ -17,8 +17,8 @@ mod stored;
 
 use std::path::Path;
 
-pub(super) use self::keys::system_name;
 use self::stored::{Stored, Values};
+pub(super) use self::{geotiff::read_own as read_own_geotiff, keys::system_name};
 pub use self::{
     ground::{Fit, StartingGround},
     maps::{HARDNESS_RANGE, UPLIFT_RANGE, read_factors, read_outlets},
@@ -55,21 +55,24 @@ pub struct Hints {
 /// The unit of a file's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[allow(missing_docs)]
 pub enum CellUnit {
+    /// Metres on the ground
     #[cfg_attr(feature = "cli", value(aliases = ["meters", "m"]))]
     Metres,
+    /// Feet on the ground
     Feet,
+    /// Degrees of longitude and latitude
     Degrees,
 }
 
 /// The unit of a file's heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[allow(missing_docs)]
 pub enum HeightUnit {
+    /// Metres
     #[cfg_attr(feature = "cli", value(aliases = ["meters", "m"]))]
     Metres,
+    /// Feet of 0.3048 m
     Feet,
 }
 
@@ -215,10 +218,4 @@ impl Heightmap {
         let place = place.filter(|_| hints.cell_m.is_none());
         Ok(Self { kind, heights: cells, cell_m, place, missing })
     }
-}
-
-/// The cells of a GeoTIFF that Quell wrote, in which only NaN is no data.
-pub(super) fn read_own_geotiff(path: &Path) -> Result<Raster<f64>> {
-    let length = std::fs::metadata(path).map_err(super::input::unreadable)?.len();
-    Ok(geotiff::read(path, length)?.cells)
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::stored::{Stored, Values, allocate, check_claim, damaged};
 use crate::error::{Result, refuse};
+use crate::raster;
 
 /// Deflate shrinks by at most this much.
 const BEST_RATIO: u64 = 1032;
@@ -22,9 +23,9 @@ pub(super) fn read(file: impl BufRead + Seek, length: u64) -> Result<Stored> {
     check_claim((width, height), length, (BEST_RATIO * 8).div_ceil(header.bits_per_pixel() as u64))?;
 
     let mut reader = decoder.read_info().map_err(damaged)?;
-    let Some(Ok(mut bytes)) = reader.output_buffer_size().map(bytemuck::try_zeroed_vec::<u8>) else {
-        refuse!("there is not enough memory for its {width}x{height} cells");
-    };
+    let Some(length) = reader.output_buffer_size() else { refuse!("it is too large for this processor") };
+    raster::check_memory((width, height), length / (width * height) + size_of::<f64>())?;
+    let mut bytes = vec![0; length];
     let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
     if (frame.width as usize, frame.height as usize) != (width, height) {
         refuse!("it is an animation: save one picture");

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use bytemuck::Zeroable;
+
 use super::{Hints, ascii, exr, geotiff, png, raw};
 use crate::error::{Error, Result, refuse};
 use crate::io::input::unreadable;
@@ -126,12 +128,10 @@ pub(super) fn open(path: &Path) -> Result<BufReader<File>> {
 }
 
 /// A raster of zeros, once its size has passed the limit.
-pub(super) fn allocate(width: usize, height: usize) -> Result<Raster<f64>> {
+pub(super) fn allocate<T: Zeroable>(width: usize, height: usize) -> Result<Raster<T>> {
     raster::check_size(width, height)?;
-    match bytemuck::try_zeroed_vec(width * height) {
-        Ok(cells) => Ok(Raster::new(width, height, cells)),
-        Err(()) => refuse!("there is not enough memory for its {width}x{height} cells"),
-    }
+    raster::check_memory((width, height), size_of::<T>())?;
+    Ok(Raster::new(width, height, bytemuck::zeroed_vec(width * height)))
 }
 
 /// Refuses a size past the limit, or one that the file is too short to hold at its best compression.

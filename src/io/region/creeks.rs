@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use glam::DVec2;
+use rayon::prelude::*;
 
 use crate::erosion::Region;
 use crate::erosion::flow::STEPS;
@@ -13,40 +14,42 @@ pub(in crate::io) type Reach = Vec<(DVec2, u32)>;
 
 /// Every creek that drains at least `least_cells`, largest first.
 pub(in crate::io) fn reaches(region: &Region, least_cells: u32) -> Vec<Reach> {
-    let width = region.areas.width();
-    let is_creek = |cell: (usize, usize)| region.areas[cell] >= least_cells;
-    let donors = |(x, y): (usize, usize)| {
-        let around = STEPS.into_iter().map(move |(dx, dy)| (x as isize + dx, y as isize + dy));
-        let inside =
-            around.filter(|&(x, y)| region.areas.get(x, y).is_some()).map(|(x, y)| (x as usize, y as usize));
-        inside.filter(move |&from| is_creek(from) && region.receiver(from.0, from.1) == Some((x, y)))
+    let (width, height) = region.areas.size();
+    let is_creek = |&cell: &(usize, usize)| region.areas[cell] >= least_cells;
+    let largest_donor = |(x, y): (usize, usize)| {
+        let around =
+            (0..).zip(STEPS).map(|(direction, (dx, dy))| (direction, x as isize + dx, y as isize + dy));
+        let donors = around.filter(|&(direction, x, y)| region.receivers.get(x, y) == Some(&(direction ^ 1)));
+        let cells = donors.map(|(_, x, y)| (x as usize, y as usize));
+        cells.filter(is_creek).max_by_key(|&donor| region.areas[donor])
     };
-    let largest_donor = |cell| donors(cell).max_by_key(|&donor| region.areas[donor]);
 
     // A reach ends at an outlet, or just before a cell that a larger creek also feeds.
-    let creeks = region.areas.cells().iter().enumerate().filter(|&(_, &cells)| cells >= least_cells);
-    let mut mouths: Vec<_> = (creeks.map(|(at, _)| (at % width, at / width)))
-        .filter(|&(x, y)| region.receiver(x, y).is_none_or(|to| largest_donor(to) != Some((x, y))))
-        .collect();
+    let is_mouth = |&(x, y): &_| region.receiver(x, y).is_none_or(|to| largest_donor(to) != Some((x, y)));
+    let in_row = |y| (0..width).map(move |x| (x, y)).filter(is_creek).filter(is_mouth);
+    let mut mouths: Vec<_> = (0..height).into_par_iter().flat_map_iter(in_row).collect();
     mouths.sort_by_key(|&mouth| std::cmp::Reverse(region.areas[mouth]));
+    let centre = |(x, y): (usize, usize)| DVec2::new(x as f64, y as f64);
+    let upstream = |&mouth: &_| {
+        let cells = std::iter::successors(Some(mouth), |&cell| largest_donor(cell));
+        cells.map(|cell| (centre(cell), region.areas[cell])).collect::<Reach>()
+    };
+    let mut reaches: Vec<_> = mouths.par_iter().map(upstream).collect();
 
     // Larger creeks are smoothed first, so that a tributary can end on the smoothed line.
     let mut moved: HashMap<(usize, usize), DVec2> = HashMap::new();
-    let centre = |(x, y): (usize, usize)| DVec2::new(x as f64, y as f64);
-    let mut reaches = Vec::new();
-    for mouth in mouths {
-        let mut cells: Vec<_> = std::iter::successors(Some(mouth), |&cell| largest_donor(cell)).collect();
-        cells.reverse();
-        let mut reach: Reach = cells.iter().map(|&cell| (centre(cell), region.areas[cell])).collect();
+    for (&mouth, reach) in mouths.iter().zip(&mut reaches) {
+        reach.reverse();
+        // Another creek joins wherever the area grows by a creek's worth.
+        let joined = (1..reach.len()).filter(|&index| reach[index].1 - reach[index - 1].1 > least_cells);
+        let joined: Vec<_> = joined.map(|index| (index, reach[index].0.as_usizevec2().into())).collect();
         let junction = region.receiver(mouth.0, mouth.1);
         reach.extend(junction.map(|to| (moved.get(&to).copied().unwrap_or(centre(to)), region.areas[mouth])));
-        smooth(&mut reach);
-        moved.extend(cells.into_iter().zip(reach.iter().map(|&(at, _)| at)));
-        // A reach of a cell or two only looks like a burr.
-        if reach.len() > 3 {
-            reaches.push(reach);
-        }
+        smooth(reach);
+        moved.extend(joined.into_iter().map(|(index, cell)| (cell, reach[index].0)));
     }
+    // A reach of a cell or two only looks like a burr.
+    reaches.retain(|reach| reach.len() > 3);
     reaches
 }
 

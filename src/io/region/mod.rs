@@ -7,20 +7,22 @@ mod creeks;
 mod picture;
 
 use std::collections::BTreeMap;
+use std::convert::identity;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 pub(super) use self::creeks::reaches;
 pub use self::picture::picture;
 pub(super) use self::picture::sea_level;
-use super::output::folder_of;
-use super::{Format, Output, Place, Project, geotiff, import, in_file};
+use super::{Format, Output, Place, Project, folder_of, geotiff, import, in_file};
 use crate::erosion::flow::{OUTLET, OUTSIDE};
 use crate::erosion::{Inputs, Region};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::pipeline::Request;
 use crate::{GENERATOR, Raster, fixed};
 
@@ -74,23 +76,20 @@ impl Project {
     pub fn save(&self, region: Option<&Region>, output: Output) -> Result<Vec<PathBuf>> {
         let Request { seed, settings, inputs } = &self.request;
         let place = self.place_or_local();
-        let mut saving = Saving { output, place: &place, rasters: BTreeMap::new() };
-        let height = |&height: &i32| fixed::to_metres(height);
-        saving = saving.add(START, inputs.heights.as_ref(), height);
-        saving = saving.add(UPLIFT, inputs.uplift.as_ref(), |&factor| factor);
-        saving = saving.add(HARDNESS, inputs.hardness.as_ref(), |&factor| factor);
-        saving = saving.add(OUTLETS, inputs.outlets.as_ref(), |&outlet| u8::from(outlet));
+        let mut saving = Saving { output, place: &place, checksums: Vec::new() }
+            .add(START, inputs.heights.as_ref(), fixed::to_metres)
+            .add(UPLIFT, inputs.uplift.as_ref(), identity)
+            .add(HARDNESS, inputs.hardness.as_ref(), identity)
+            .add(OUTLETS, inputs.outlets.as_ref(), u8::from);
         if let Some(region) = region {
-            let cell_m2 = region.cell_m * region.cell_m;
-            let area = move |&cells: &u32| if cells == 0 { f64::NAN } else { f64::from(cells) * cell_m2 };
-            saving = saving.add(HEIGHT, Some(&region.heights), height);
-            saving = saving.add(AREA, Some(&region.areas), area);
-            saving = saving.add(RECEIVERS, Some(&region.receivers), |&direction| direction);
-            let png = |file: &mut _| std::io::Write::write_all(file, &picture(region, &self.request).png());
-            saving.output = saving.output.file(PICTURE, png);
+            saving.output = saving.output.made(PICTURE, || picture(region, &self.request).png());
+            saving = saving
+                .add(HEIGHT, Some(&region.heights), fixed::to_metres)
+                .add(AREA, Some(&region.areas), to_area_m2(region.cell_m))
+                .add(RECEIVERS, Some(&region.receivers), identity);
         }
 
-        let Saving { mut output, rasters, .. } = saving;
+        let Saving { mut output, checksums, .. } = saving;
         // Only what the old project lists is ours to delete: a user's own uplift.tif may lie here too.
         if let Ok(old) = FORMAT.read::<Body>(output.folder()) {
             let listed =
@@ -99,47 +98,56 @@ impl Project {
             let kept = self.file_names(region.is_some());
             output = all.filter(listed).filter(|name| !kept.contains(name)).fold(output, Output::dropping);
         }
-        let ((width, height), cell_m) = (self.size(), settings.region.cell_m);
-        let checksum = region.map(Region::checksum);
-        let body = Body { width, height, cell_m, checksum, place: self.place.clone(), rasters };
-        output.bytes(&FORMAT.file_name(), FORMAT.to_json(*seed, settings, &body)).commit()
+        let json = move || {
+            let ((width, height), cell_m) = (self.size(), settings.region.cell_m);
+            let rasters =
+                checksums.into_par_iter().map(|(name, checksum)| (name.into(), checksum())).collect();
+            let checksum = region.map(Region::checksum);
+            FORMAT.to_json(
+                *seed,
+                settings,
+                &Body { width, height, cell_m, checksum, place: self.place.clone(), rasters },
+            )
+        };
+        output.saved(FORMAT, json).commit()
     }
 }
+
+type Checksum<'a> = Box<dyn FnOnce() -> String + Send + 'a>;
 
 struct Saving<'a> {
     output: Output<'a>,
     place: &'a Place,
-    rasters: BTreeMap<String, String>,
+    /// By file name. They are worked out while the files are written.
+    checksums: Vec<(&'static str, Checksum<'a>)>,
 }
 
 impl<'a> Saving<'a> {
-    fn add<T: Sync, S: geotiff::Sample + Into<f64>>(
+    fn add<T: Copy + Sync, S: geotiff::Sample + Into<f64>>(
         mut self,
-        name: &str,
+        name: &'static str,
         raster: Option<&'a Raster<T>>,
-        sample: impl Fn(&T) -> S + Send + 'a,
+        sample: impl Fn(T) -> S + Copy + Send + 'a,
     ) -> Self
     where
         [S]: tiff::encoder::TiffValue,
     {
         let Some(raster) = raster else { return self };
-        self.rasters.insert(name.into(), checksum(raster, |cell| sample(cell).into()));
+        self.checksums.push((name, Box::new(move || checksum(raster, |cell| sample(cell).into()))));
         let place = self.place;
-        Self {
-            output: self.output.file(name, move |file| geotiff::write(file, raster, place, sample)),
-            ..self
-        }
+        let write = move |file: &mut _| geotiff::write(file, raster, place, |&cell| sample(cell));
+        Self { output: self.output.file(name, write), ..self }
     }
 }
 
 /// XXH3 of the cells as little-endian doubles, with one spelling of NaN.
-fn checksum<T>(raster: &Raster<T>, value: impl Fn(&T) -> f64) -> String {
+fn checksum<T: Copy>(raster: &Raster<T>, value: impl Fn(T) -> f64) -> String {
     let bits = |value: f64| if value.is_nan() { u64::MAX } else { value.to_bits().to_le() };
     let mut hasher = Xxh3::new();
     let mut words = Vec::new();
     for cells in raster.cells().chunks(1 << 11) {
         words.clear();
-        words.extend(cells.iter().map(|cell| bits(value(cell))));
+        words.extend(cells.iter().map(|&cell| bits(value(cell))));
         hasher.update(bytemuck::cast_slice(&words));
     }
     format!("{:016x}", hasher.digest())
@@ -156,7 +164,7 @@ impl Folder {
     fn open(path: &Path) -> Result<Self> {
         let saved = FORMAT.read::<Body>(path)?;
         let file = FORMAT.locate(path);
-        let (knobs, body) = (&saved.settings.region, saved.body);
+        let (knobs, mut body) = (&saved.settings.region, saved.body);
         in_file(&file, || {
             if saved.generator != GENERATOR {
                 refuse!(
@@ -167,7 +175,6 @@ impl Folder {
             }
             body.place.as_ref().map_or(Ok(()), Place::check)
         })?;
-        let mut body = body;
         if !body.rasters.contains_key(START) {
             (body.width, body.height) = (knobs.width as usize, knobs.height as usize);
         }
@@ -176,10 +183,10 @@ impl Folder {
 
     fn project(&self) -> Result<Project> {
         let inputs = Inputs {
-            heights: self.raster(START, to_fixed)?,
-            uplift: self.raster(UPLIFT, |factor| factor as f32)?,
-            hardness: self.raster(HARDNESS, |factor| factor as f32)?,
-            outlets: self.raster(OUTLETS, |outlet| outlet != 0.0)?,
+            heights: self.raster(START, to_fixed, fixed::to_metres)?,
+            uplift: self.raster(UPLIFT, |factor| factor as f32, f64::from)?,
+            hardness: self.raster(HARDNESS, |factor| factor as f32, f64::from)?,
+            outlets: self.raster(OUTLETS, |outlet| outlet != 0.0, f64::from)?,
         };
         Ok(Project {
             request: Request { inputs: Arc::new(inputs), ..self.request.clone() },
@@ -190,10 +197,11 @@ impl Folder {
     fn region(&self) -> Result<Option<Region>> {
         let Some(stated) = &self.body.checksum else { return Ok(None) };
         let cell_m = self.request.settings.region.cell_m;
-        let heights = self.raster(HEIGHT, to_fixed)?;
-        let areas = self.raster(AREA, |area_m2| (area_m2 / (cell_m * cell_m) + 0.5) as u32)?;
-        let receivers = self.raster(RECEIVERS, |direction| direction as u8)?;
-        let rasters = heights.zip(areas).zip(receivers);
+        let to_cells = |area_m2: f64| (area_m2 / (cell_m * cell_m) + 0.5) as u32;
+        let areas = || self.raster(AREA, to_cells, to_area_m2(cell_m));
+        let (heights, areas) = rayon::join(|| self.raster(HEIGHT, to_fixed, fixed::to_metres), areas);
+        let receivers = self.raster(RECEIVERS, |direction| direction as u8, f64::from);
+        let rasters = heights?.zip(areas?).zip(receivers?);
         let region =
             rasters.map(|((heights, areas), receivers)| Region { cell_m, heights, receivers, areas });
         match region {
@@ -202,28 +210,33 @@ impl Folder {
         }
     }
 
-    fn raster<T: Clone + Default + Send>(
+    /// `value` undoes `cell`, for the checksum.
+    fn raster<T: Copy + Zeroable + Send>(
         &self,
         name: &str,
         cell: impl Fn(f64) -> T + Sync,
+        value: impl Fn(T) -> f64,
     ) -> Result<Option<Raster<T>>> {
         let Some(stated) = self.body.rasters.get(name) else { return Ok(None) };
         let path = folder_of(&self.file).join(name);
-        let cells = in_file(&path, || import::read_own_geotiff(&path))?;
-        if cells.size() != (self.body.width, self.body.height) || checksum(&cells, |&value| value) != *stated
-        {
-            return Err(Error::Input(format!(
+        let cells = in_file(&path, || import::read_own_geotiff(&path, cell))?;
+        if cells.size() != (self.body.width, self.body.height) || checksum(&cells, value) != *stated {
+            refuse!(
                 "{} does not match {}: one of them has changed. To use a changed raster, give it by its own flag",
                 path.display(),
                 self.file.display()
-            )));
+            );
         }
-        Ok(Some(Raster::from_fn(cells.width(), cells.height(), |x, y| cell(cells[(x, y)]))))
+        Ok(Some(cells))
     }
 }
 
 fn to_fixed(metres: f64) -> i32 {
     fixed::from_metres(metres).unwrap_or(fixed::NODATA)
+}
+
+fn to_area_m2(cell_m: f64) -> impl Fn(u32) -> f64 + Copy {
+    move |cells| if cells == 0 { f64::NAN } else { f64::from(cells) * (cell_m * cell_m) }
 }
 
 /// Whether every cell with data is an outlet or flows to a cell of greater area, so that no path loops.
@@ -236,5 +249,5 @@ fn drains(region: &Region) -> bool {
             region.areas.get(to_x as isize, to_y as isize) > Some(&region.areas[(x, y)])
         }),
     };
-    (0..height).all(|y| (0..width).all(|x| sound(x, y)))
+    (0..height).into_par_iter().all(|y| (0..width).all(|x| sound(x, y)))
 }

@@ -3,8 +3,6 @@
 mod picture;
 mod saved;
 
-use std::io::Write;
-
 pub use self::{
     picture::{MAX_SHEET_STAGES, colours, contact_sheet, picture},
     saved::{FORMAT, parse, read, to_json},
@@ -19,9 +17,9 @@ const HEIGHTS: &str = "height.tif";
 pub fn add_files<'a>(output: Output<'a>, stage: &'a Stage) -> Output<'a> {
     let place = Place::local(stage.cell_m(), stage.heights.height());
     output
-        .file(&FORMAT.file_name(), |file| file.write_all(&to_json(stage)))
+        .saved(FORMAT, || to_json(stage))
         .file(HEIGHTS, move |file| {
             geotiff::write(file, &stage.heights, &place, |&height| fixed::to_metres(height))
         })
-        .file("stage.png", |file| file.write_all(&picture(stage).png()))
+        .made("stage.png", || picture(stage).png())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::canvas::{Canvas, Colour, Sheet, Text};
+use super::canvas::{Canvas, Colour, Sheet, Text, rounded};
 use super::{Output, board};
 use crate::pipeline::sweep::{FIGURES, Row, Sweep, Swept};
 
@@ -19,17 +19,11 @@ const LINE_PX: usize = 18;
 /// Adds [`FILE_NAMES`] to a result.
 pub fn add_files<'a>(output: Output<'a>, sweep: &'a Sweep, swept: &'a Swept) -> Output<'a> {
     let [csv, png] = FILE_NAMES;
-    let draw = |file: &mut io::BufWriter<_>| file.write_all(&contact_sheet(sweep, swept).png());
-    output.file(csv, |file| write_table(file, sweep, swept)).file(png, draw)
-}
-
-/// A figure to four decimals at most.
-fn rounded(figure: f64) -> String {
-    ((figure * 1e4).round() / 1e4 + 0.0).to_string()
+    output.file(csv, |file| write_table(file, sweep, swept)).made(png, || contact_sheet(sweep, swept).png())
 }
 
 /// Writes the table, best first. No column depends on the other rows, so shards can be joined.
-pub fn write_table(to: impl Write, sweep: &Sweep, swept: &Swept) -> io::Result<()> {
+fn write_table(to: impl Write, sweep: &Sweep, swept: &Swept) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(to);
     let keys = sweep.axes.iter().map(|axis| axis.knob().key);
     let names = ["seed"].into_iter().chain(keys).chain(FIGURES.map(|figure| figure.name));

@@ -2,7 +2,6 @@
 
 mod picture;
 
-use std::io::Write;
 use std::path::Path;
 
 pub use self::picture::{distance_text, picture, site_colour};
@@ -37,9 +36,7 @@ pub fn parse(text: &str) -> Result<World> {
 
 /// Adds a world's two files to a result.
 pub fn add_files<'a>(output: Output<'a>, world: &'a World) -> Output<'a> {
-    output
-        .file(&FORMAT.file_name(), |file| file.write_all(&to_json(world)))
-        .file("world.png", |file| file.write_all(&picture(world).png()))
+    output.saved(FORMAT, || to_json(world)).made("world.png", || picture(world).png())
 }
 
 fn restore(saved: Saved<Record>) -> Result<World> {

@@ -1,6 +1,6 @@
 //! Triangle meshes. Faces are anticlockwise from outside; a point's `y`, south, is the mesh's `z`.
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 
 use super::linear;
 use crate::Raster;
@@ -21,38 +21,66 @@ fn position(point: DVec2, height_m: f64) -> [f32; 3] {
     [point.x as f32, height_m as f32, point.y as f32]
 }
 
+/// The values at the samples that have data.
+fn with_data<T>(samples: &Samples, values: Raster<T>) -> Vec<T> {
+    let (mut values, mut heights) = (values.into_cells(), samples.heights.cells().iter());
+    if samples.summary.nodata_cells > 0 {
+        values.retain(|_| heights.next().is_some_and(|height| !height.is_nan()));
+    }
+    values
+}
+
+/// The triangles between the heights that are not NaN, which are numbered in row order.
+fn triangles(heights: &Raster<f32>) -> Vec<[u32; 3]> {
+    let mut numbers = 0..;
+    let mut number = |y| -> Vec<(f32, Option<u32>)> {
+        heights
+            .row(y)
+            .iter()
+            .map(|&height| (height, if height.is_nan() { None } else { numbers.next() }))
+            .collect()
+    };
+    let mut triangles = Vec::with_capacity(2 * heights.cells().len());
+    let mut north = number(0);
+    for south in (1..heights.height()).map(number) {
+        for (&[a, d], &[b, c]) in north.array_windows().zip(south.array_windows()) {
+            // The flatter diagonal follows a valley or ridge instead of cutting across it.
+            let rise = (a.0 - c.0).abs();
+            let [a, b, c, d] = if rise > (b.0 - d.0).abs() || rise.is_nan() {
+                [b.1, c.1, d.1, a.1]
+            } else {
+                [a.1, b.1, c.1, d.1]
+            };
+            for corners in [[a, b, c], [a, c, d]] {
+                if let [Some(a), Some(b), Some(c)] = corners {
+                    triangles.push([a, b, c]);
+                }
+            }
+        }
+        north = south;
+    }
+    triangles
+}
+
 impl Mesh {
     /// A vertex for each sample with data, and the triangles between them.
     pub fn ground(samples: &Samples, colours: &Raster<Colour>) -> Self {
         let (width, height) = samples.grid.size;
         let light: Vec<u32> = (0..=255).map(|channel| (linear(channel) * 65535.0).round() as u32).collect();
-        let mut mesh = Self::default();
-        let mut vertices = Raster::filled(width, height, None);
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let height_m = samples.heights[(x, y)];
-            if height_m.is_nan() {
-                continue;
-            }
-            vertices[(x, y)] = Some(mesh.positions.len() as u32);
-            mesh.positions.push(position(samples.grid.point(x, y), height_m.into()));
-            let rise = samples.gradient(x, y);
-            mesh.normals.push(Vec3::new(-rise.x, 1.0, -rise.y).normalize().into());
+        let colour = |x, y| {
             let [red, green, blue, opaque] = colours[(x, y)].0.map(|channel| light[usize::from(channel)]);
-            mesh.colours.push([red | green << 16, blue | opaque << 16]);
-        }
-        for (x, y) in (1..height).flat_map(|y| (1..width).map(move |x| (x, y))) {
-            let mut corners = [(x - 1, y - 1), (x - 1, y), (x, y), (x, y - 1)];
-            // The flatter diagonal follows a valley or ridge instead of cutting across it.
-            let rise =
-                |from: usize| (samples.heights[corners[from]] - samples.heights[corners[from + 2]]).abs();
-            if rise(0) > rise(1) || rise(0).is_nan() {
-                corners.rotate_left(1);
-            }
-            let [a, b, c, d] = corners.map(|corner| vertices[corner]);
-            let whole = |[a, b, c]: [Option<u32>; 3]| Some([a?, b?, c?]);
-            mesh.triangles.extend([[a, b, c], [a, c, d]].into_iter().filter_map(whole));
-        }
-        mesh
+            [red | green << 16, blue | opaque << 16]
+        };
+        let point = |x, y| position(samples.grid.point(x, y), samples.heights[(x, y)].into());
+        let normal = |rise: Vec2| Vec3::new(-rise.x, 1.0, -rise.y).normalize().into();
+        let vertices = || Self {
+            positions: with_data(samples, Raster::from_fn(width, height, point)),
+            normals: with_data(samples, samples.map_gradients(normal)),
+            colours: with_data(samples, Raster::from_fn(width, height, colour)),
+            triangles: Vec::new(),
+        };
+        let (triangles, mesh) = rayon::join(|| triangles(&samples.heights), vertices);
+        Self { triangles, ..mesh }
     }
 
     /// A level rectangle.

@@ -1,21 +1,17 @@
-//! Writing a result's files whole and together.
-//!
-//! The files are written into a hidden folder inside the result's own. One rename marks that folder
-//! complete, and the files then move into place, which takes no time and no disk space. A kill or a
-//! full disk before the mark leaves the old result untouched. After a kill among the moves, the next
-//! read or write of the folder finishes them. Swapping the whole folder would be one step, but it
-//! may hold the user's own files, or be a shell's working directory.
+//! Writing a result's files whole and together, and never over an input.
+
+mod staging;
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use self::staging::Staging;
+pub(super) use self::staging::recover;
+use super::Format;
 use crate::error::{Error, Result, refuse};
-
-const UNFINISHED: &str = ".quell-unfinished-";
-const FINISHED: &str = ".quell-finished";
 
 /// Results that each have a `height.tif`, and so cannot share a folder.
 const RIVALS: [&str; 2] = ["region.json", "stage.json"];
@@ -45,7 +41,7 @@ impl<'a> Output<'a> {
 
     /// A result of one file, in the folder that its path names.
     pub fn single(path: &Path, bytes: impl AsRef<[u8]> + Send + 'a) -> Result<Self> {
-        let Some(name) = path.file_name().and_then(|name| name.to_str()) else {
+        let Some(name) = path.file_name().and_then(|name| name.to_str()).filter(|_| !path.is_dir()) else {
             refuse!("{} is not a file name", path.display());
         };
         Ok(Self::new(folder_of(path)).bytes(name, bytes))
@@ -58,13 +54,28 @@ impl<'a> Output<'a> {
 
     /// Names inputs that must not be written over, under whatever path.
     pub fn sparing(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        self.spared.extend(inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()));
+        self.spared.extend(inputs.into_iter().map(|input| input.as_ref().into()));
         self
     }
 
     /// Adds a file whose bytes are ready.
     pub fn bytes(self, name: &str, bytes: impl AsRef<[u8]> + Send + 'a) -> Self {
-        self.file(name, move |file| io::Write::write_all(file, bytes.as_ref()))
+        self.made(name, || bytes)
+    }
+
+    /// Adds a file whose bytes are made while the other files are written.
+    pub fn made<B: AsRef<[u8]>>(self, name: &str, make: impl FnOnce() -> B + Send + 'a) -> Self {
+        self.file(name, |file| file.write_all(make().as_ref()))
+    }
+
+    /// Adds a saved format's file. It fails if the file would be too long to be read again.
+    pub fn saved(self, format: Format, make: impl FnOnce() -> Vec<u8> + Send + 'a) -> Self {
+        self.file(&format.file_name(), move |file| match make() {
+            json if json.len() as u64 <= format.max_bytes => file.write_all(&json),
+            _ => {
+                Err(io::Error::other(format!("it would be over the limit of {} MiB", format.max_bytes >> 20)))
+            }
+        })
     }
 
     /// Adds a file that `write` makes. A result's files are made side by side, on all cores.
@@ -120,53 +131,30 @@ impl<'a> Output<'a> {
         let folder = &self.folder;
         let paths = names.iter().map(|name| folder.join(name)).collect();
 
-        fs::create_dir_all(folder).map_err(failed(folder))?;
-        let lock = lock(folder);
-        move_into_place(folder).map_err(failed(folder))?;
-        if lock.is_some() {
-            remove_unfinished(folder);
-        }
-        let staging = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(folder);
-        let staging = staging.map_err(failed(folder))?;
+        let staging = Staging::new(folder)?;
         files.into_par_iter().try_for_each(|(name, write)| {
             let path = folder.join(&name);
-            stage(&staging.path().join(&name), &path, write).map_err(failed(&path))
+            stage(&staging.path(&name), &path, write).map_err(failed(&path))
         })?;
-        fs::rename(staging.path(), folder.join(FINISHED)).map_err(failed(folder))?;
-        move_into_place(folder).map_err(failed(folder))?;
-        for path in self.dropped.iter().map(|name| folder.join(name)).filter(|path| !self.spares(path)) {
-            // Nothing names the file any more, so it does no harm if it stays.
-            let _ = fs::remove_file(path);
-        }
+        let is_ours = |path: PathBuf| path.is_file() && !self.spares(&path);
+        staging.publish(self.dropped.iter().filter(|name| is_ours(folder.join(name))))?;
         Ok(paths)
     }
 
     fn spares(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| self.spared.contains(&path))
+        let mut inputs = self.spared.iter().flat_map(|input| input.canonicalize());
+        path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path))
     }
 }
 
-/// The folder that a file is in.
-pub(super) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Finishes a result whose writer was killed while its files moved into place.
-pub(super) fn recover(folder: &Path) -> Result<()> {
-    if folder.join(FINISHED).exists() {
-        let _lock = lock(folder);
-        move_into_place(folder).map_err(failed(folder))?;
-    }
-    Ok(())
+/// The folder that a path is, or that its file is in.
+pub fn folder_of(path: &Path) -> &Path {
+    let parent = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    if path.is_dir() { path } else { parent.unwrap_or(Path::new(".")) }
 }
 
 fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |source| Error::Write { path: path.into(), source }
-}
-
-/// Waits until no other process writes in a folder, on systems that can lock one.
-fn lock(folder: &Path) -> Option<File> {
-    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
 }
 
 fn stage(staged: &Path, replaced: &Path, write: Writer) -> io::Result<()> {
@@ -179,28 +167,4 @@ fn stage(staged: &Path, replaced: &Path, write: Writer) -> io::Result<()> {
         file.sync_data()?;
     }
     Ok(())
-}
-
-fn move_into_place(folder: &Path) -> io::Result<()> {
-    let finished = folder.join(FINISHED);
-    let names: Vec<_> = match fs::read_dir(&finished) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-        entries => entries?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?,
-    };
-    // An open file is freed when it closes. Freeing a large one between two moves would be slow.
-    let old = names.iter().map(|name| folder.join(name)).filter(|path| cfg!(unix) && path.is_file());
-    let _held: Vec<_> = old.map(File::open).collect();
-    for name in &names {
-        fs::rename(finished.join(name), folder.join(name))?;
-    }
-    fs::remove_dir(finished)
-}
-
-/// Clears away what killed writers left.
-fn remove_unfinished(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
-            let _ = fs::remove_dir_all(entry.path());
-        }
-    }
 }
