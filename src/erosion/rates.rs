@@ -20,7 +20,7 @@ pub const MANTISSA_BITS: u32 = 7;
 pub const DIAGONAL: u32 = 46_341;
 
 /// Flood steps are 1, 2, 4 … units, in this many sizes.
-const STEP_SIZES: u32 = 6;
+pub const STEP_SIZES: u32 = 6;
 
 /// The most creep sub-steps in a pass.
 pub const MAX_CREEP_STEPS: u32 = 4096;

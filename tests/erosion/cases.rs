@@ -98,9 +98,14 @@ pub fn named() -> Vec<(&'static str, Request)> {
 
 /// A small job with a random size, knobs at and between their limits, and random maps.
 pub fn random_job(seed: u64) -> Request {
-    let mut rng = random::stream(seed, "test job");
+    let mut rng = random::stream(seed, "test size");
     let sides = [3, 4, 5, 17, 31, 32, 33, 47, 64, 65, 97];
-    let size = (*sides.choose(&mut rng).unwrap(), *sides.choose(&mut rng).unwrap());
+    random_job_of((*sides.choose(&mut rng).unwrap(), *sides.choose(&mut rng).unwrap()), seed)
+}
+
+/// As [`random_job`], at one size.
+pub fn random_job_of(size: (usize, usize), seed: u64) -> Request {
+    let mut rng = random::stream(seed, "test job");
     let mut map = |values: &[f32]| {
         let (key, across) = (rng.random(), rng.random_range(1..20));
         let pick = |x, y| {

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
-/// Arrays under this size gain nothing from huge pages.
+/// Arrays under this size gain nothing from huge pages, and take all their small ones in one call.
 const HUGE_PAGE_BYTES: usize = 1 << 21;
 
 /// An array in pages of its own. A walk down a large grid lands on a new 4 KiB page at every row,
@@ -19,8 +19,12 @@ pub struct Cells<T> {
 impl<T: Pod> Cells<T> {
     pub fn zeroed(len: usize) -> Self {
         let layout = std::alloc::Layout::array::<T>(len).expect("sizes are checked against the limit");
+        let mut options = MmapOptions::new();
+        if layout.size() < HUGE_PAGE_BYTES {
+            options.populate();
+        }
         let pages =
-            MmapMut::map_anon(layout.size()).unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
+            options.len(layout.size()).map_anon().unwrap_or_else(|_| std::alloc::handle_alloc_error(layout));
         if layout.size() >= HUGE_PAGE_BYTES {
             // It is only advice, and a refusal changes nothing but the speed.
             #[cfg(target_os = "linux")]

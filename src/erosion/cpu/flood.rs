@@ -1,191 +1,240 @@
-//! The flood: `surface` becomes the lowest surface on or above `ground` down which every cell drains.
+//! The flood: the heights become the lowest surface on or above them down which every cell drains.
 //!
 //! With a drainage tree from the last pass, cells are first raised until each stands a step above
 //! its old receiver. That surface drains, so it lies at or above the answer; the raised cells are
-//! then lowered by the flood equation. Both sweeps are monotone, and whoever changes a cell sees to
-//! its neighbours, so threads need no order and end at the same bits.
+//! then lowered by the flood equation. Both sweeps are monotone, so any order ends at the same bits.
+//! Each band raises its own water while it is in cache, which leaves the seams and the lowering.
 
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::ops::Range;
 
-use multiversion::multiversion;
+use wide::{i32x4, u8x16, u32x4};
 
 use super::CpuRun;
-use super::grid::{CHUNK, Grid, chunks, direction, each_marked, mark, shared, step};
-use crate::erosion::flow::OUTLET;
+use super::grid::{Grid, direction, step};
+use super::route::{find_restless, note_stale};
+use crate::erosion::flow::{DIRECTION_MASK, OUTSIDE, STEPS};
+use crate::erosion::rates::STEP_SIZES;
 use crate::fixed::{LIMIT, NODATA};
 
-/// Fewer dams than this are not worth waking other threads for.
-const THREADED_DAMS: usize = 600;
+/// The bed of a cell that the flood has not raised.
+pub const DRY: i32 = i32::MAX;
 
 /// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
 /// lowers each one many times.
 const WIDE_FLOOD: usize = 16;
 
-/// A level that a cell may have to take.
-#[derive(Clone, Copy, Default)]
+/// No flood step is larger.
+const TOP_STEP: i32 = 1 << (STEP_SIZES - 1);
+
+/// The cells round one are a patch of three rows of four: these are the bits of its neighbours.
+const NEIGHBOURS: u32 = 0x757;
+
+/// The direction from each cell of a patch to its centre.
+const INWARD: [u8; 16] = {
+    let (mut inward, mut d) = ([u8::MAX; 16], 0);
+    while d < STEPS.len() {
+        inward[(5 - STEPS[d].0 - 4 * STEPS[d].1) as usize] = d as u8;
+        d += 1;
+    }
+    inward
+};
+
+/// A cell and a level.
+#[derive(Clone, Copy)]
 struct Offer {
     cell: u32,
     level: i32,
 }
 
-struct Water<'a> {
-    grid: Grid,
-    ground: &'a [i32],
-    flow: &'a [u8],
-    surface: &'a [AtomicI32],
-    /// Whether other threads are changing `surface` too.
-    contended: bool,
+/// A band or the whole grid. Cells are counted from its start.
+pub struct Water<'a> {
+    pub grid: &'a Grid,
+    pub flow: &'a [u8],
+    pub surface: &'a mut [i32],
+    /// The ground under each raised cell, or [`DRY`].
+    pub beds: &'a mut [i32],
+    /// A mark for each block that must be routed again.
+    pub stale: &'a mut [u8],
+}
+
+/// What raising the water left in a band, or at the seams.
+#[derive(Default)]
+pub struct Rising {
+    /// No cell was raised above this.
+    top: i32,
+    /// The cells raised, each with its level before. It stops once the flood is known to be wide.
+    raised: Vec<Offer>,
+    /// Those that might be lowered.
+    loose: Vec<u32>,
+}
+
+impl Rising {
+    /// Forgets the last flood.
+    pub fn dry(&mut self, beds: &mut [i32]) {
+        self.raised.drain(..).for_each(|raised| beds[raised.cell as usize] = DRY);
+        self.loose.clear();
+        self.top = i32::MIN;
+    }
 }
 
 impl CpuRun {
-    /// Floods, and says whether every cell is still within the range of heights.
-    pub(super) fn flood(&mut self, note_flooded: bool) -> bool {
-        let in_range = if self.routed { self.flood_from_tree() } else { self.flood_from_outlets() };
-        if note_flooded {
-            let (ground, surface) = (&self.ground, &self.surface);
-            self.grid.each_band(&mut self.flooded, |first, band| {
-                for ((flooded, level), height) in band.iter_mut().zip(&surface[first..]).zip(&ground[first..])
-                {
-                    *flooded = u8::from(level > height);
-                }
-            });
+    /// Forgets the last flood, but for what each band can forget as it is swept.
+    pub(super) fn dry(&mut self) {
+        self.seams.dry(&mut self.beds);
+        if self.awash {
+            self.dry_everywhere();
         }
-        in_range
     }
 
-    fn flood_from_tree(&mut self) -> bool {
-        let (grid, ground, flow) = (self.grid, &self.ground[..], &self.flow[..]);
-        let dams =
-            grid.each_band(&mut self.surface, |first, band| find_dams(&grid, ground, flow, first, band));
-        let Some(mut dams) = dams.into_iter().collect::<Option<Vec<_>>>() else { return false };
-        let contended = grid.threads() > 1 && dams.iter().map(Vec::len).sum::<usize>() >= THREADED_DAMS;
-        if !contended {
-            dams = vec![dams.concat()];
-        }
-        let water = Water { grid, ground, flow, surface: shared(&mut self.surface), contended };
-        let raised = grid.each(dams, |dams| water.raise(dams));
-        if raised.iter().map(Vec::len).sum::<usize>() > grid.len() / WIDE_FLOOD {
-            return self.lower_by_tiles();
-        }
-        let too_high = grid.each(raised, |raised| water.lower(&raised));
-        too_high.iter().flatten().all(|&cell| water.level(cell) <= LIMIT)
+    pub(super) fn dry_everywhere(&mut self) {
+        self.grid.each_band(&mut self.beds, |_, beds| beds.fill(DRY));
+        self.awash = false;
     }
-}
 
-/// Copies a band of `ground` to `surface`, and lists the cells that stand less than a step above
-/// their old receivers. Gives `None` if a cell is out of range.
-#[multiversion(targets = "simd")]
-fn find_dams(grid: &Grid, ground: &[i32], flow: &[u8], first: usize, band: &mut [i32]) -> Option<Vec<Offer>> {
-    let mut dams = Vec::with_capacity(band.len() / 32);
-    let mut marks = [0; CHUNK];
-    let mut highest = i32::MIN;
-    for (first, surface) in chunks(first, band) {
-        let len = surface.len().min(CHUNK);
-        let (around, here, flow) =
-            (grid.around(ground, first, len), &ground[first..][..len], &flow[first..][..len]);
-        for i in 0..len {
-            surface[i] = here[i];
-            let pick = |bit: u32, a: i32, b: i32| {
-                std::hint::select_unpredictable(u32::from(flow[i]) & bit == 0, a, b)
-            };
-            let pair = |d: usize| pick(1, around[d][i], around[d + 1][i]);
-            let below = pick(4, pick(2, pair(0), pair(2)), pick(2, pair(4), pair(6)));
-            let routed = direction(flow[i]) < OUTLET;
-            marks[i] = mark(routed & (below.wrapping_add(step(flow[i])) > here[i]));
-            highest = highest.max(if routed { here[i] } else { i32::MIN });
-        }
-        each_marked(&mut marks, len, |i| {
-            let cell = (first + i) as u32;
-            dams.push(Offer { cell, level: ground[grid.receiver(cell, flow[i]) as usize] + step(flow[i]) });
+    /// Ends the flood that each band began.
+    pub(super) fn finish_flood(&mut self) {
+        let (grid, seams) = (&self.grid, &mut self.seams);
+        let restless = grid.each((1..grid.band_count()).map(|band| band * grid.band_len), |first| {
+            find_restless(grid, &self.heights, &self.flow, grid.clip(grid.with_halo(&(first..first), 1)))
         });
+        let (surface, beds, stale) = (&mut self.heights, &mut self.beds, &mut self.stale);
+        let mut water = Water { grid, flow: &self.flow, surface, beds, stale };
+        water.raise(&restless.concat(), grid.span(), seams);
+        let mut raised = seams.raised.len();
+        self.ceiling = self.ceiling.max(seams.top);
+        for (band, first) in self.bands.iter().zip((0..).step_by(grid.band_len)) {
+            self.ceiling = self.ceiling.max(band.rising.top);
+            raised += band.rising.raised.len();
+            seams.loose.extend(band.rising.loose.iter().map(|cell| first + cell));
+        }
+        if raised > grid.len() / WIDE_FLOOD { self.lower_by_tiles() } else { water.lower(&seams.loose) }
     }
-    (highest <= LIMIT).then_some(dams)
+
+    /// Whether every cell is within the range of heights. It looks only if the ceiling is not.
+    pub(super) fn is_in_range(&mut self) -> bool {
+        if self.ceiling > LIMIT {
+            let highest = self.grid.each_band(&mut self.heights, |first, band| {
+                let heights = band.iter().zip(&self.flow[first..]);
+                heights
+                    .map(|(&height, &flow)| if direction(flow) == OUTSIDE { i32::MIN } else { height })
+                    .max()
+            });
+            self.ceiling = highest.into_iter().flatten().fold(i32::MIN, i32::max);
+        }
+        self.ceiling <= LIMIT
+    }
 }
 
 impl Water<'_> {
-    #[inline(always)]
-    fn level(&self, cell: u32) -> i32 {
-        self.surface[cell as usize].load(Relaxed)
-    }
-
-    /// Moves a cell to an offered level if `better(offered, present)`, and returns the level before.
-    #[inline(always)]
-    fn accept(&self, offer: Offer, better: impl Fn(i32, i32) -> bool) -> Option<i32> {
-        let surface = &self.surface[offer.cell as usize];
-        let change = |present| better(offer.level, present).then_some(offer.level);
-        if self.contended {
-            surface.fetch_update(Relaxed, Relaxed, change).ok()
-        } else {
-            let present = surface.load(Relaxed);
-            surface.store(change(present)?, Relaxed);
-            Some(present)
+    /// Backs water up along the old tree, behind those restless cells that are dammed.
+    pub fn raise(&mut self, restless: &[u32], within: Range<usize>, rising: &mut Rising) {
+        let (grid, Rising { raised, loose, top }) = (self.grid, rising);
+        let mut offers = vec![Offer { cell: 0, level: 0 }; restless.len()];
+        let mut dams = 0;
+        for &cell in restless {
+            note_stale(self.stale, cell as usize);
+            let flow = self.flow[cell as usize];
+            let level = self.surface[grid.receiver(cell, flow) as usize] + step(flow);
+            offers[dams] = Offer { cell, level };
+            dams += usize::from(level > self.surface[cell as usize]);
+        }
+        offers.truncate(dams);
+        // The highest water goes first, or a lake would be raised once for each dam below it.
+        offers.sort_unstable_by_key(|dam| dam.level);
+        let most = grid.len() / WIDE_FLOOD;
+        while let Some(Offer { cell, level }) = offers.pop() {
+            let before = self.surface[cell as usize];
+            if level <= before || !within.contains(&(cell as usize)) {
+                continue;
+            }
+            let drowned = self.lower_than(cell, level + TOP_STEP) & self.donors(cell);
+            (self.surface[cell as usize], *top) = (level, level.max(*top));
+            if raised.len() <= most {
+                raised.push(Offer { cell, level: before });
+            } else {
+                self.beds[cell as usize] = self.beds[cell as usize].min(before);
+            }
+            for cell in self.patch(cell, drowned) {
+                offers.push(Offer { cell, level: (level + step(self.flow[cell as usize])).min(NODATA) });
+            }
+        }
+        for &Offer { cell, level } in &*raised {
+            self.beds[cell as usize] = self.beds[cell as usize].min(level);
+        }
+        for &Offer { cell, .. } in &*raised {
+            let at = cell as usize;
+            self.note_moved(at);
+            // Levels only rise until the lowering, so a cell that is held up now will be then.
+            let level = self.surface[at];
+            if self.lower_than(cell, level - step(self.flow[at])) != 0 {
+                loose.push(cell);
+            }
         }
     }
 
-    /// Backs water up behind dams along the old tree, and returns the cells that it first raised.
-    fn raise(&self, mut dams: Vec<Offer>) -> Vec<u32> {
-        let mut raised = Vec::with_capacity(dams.len() * 2);
-        dams.sort_unstable_by_key(|dam| dam.level);
-        let mut offers = dams;
-        while let Some(offer) = offers.pop() {
-            let Some(before) = self.accept(offer, |offered, present| offered > present) else { continue };
-            if before == self.ground[offer.cell as usize] {
-                raised.push(offer.cell);
-            }
-            let (flow, levels) =
-                (self.grid.neighbours(self.flow, offer.cell), self.grid.neighbours(self.surface, offer.cell));
-            let mut next = [Offer::default(); 8];
-            let mut count = 0;
-            for d in 0..8 {
-                let level = (offer.level + step(*flow[d])).min(NODATA);
-                next[count & 7] = Offer { cell: self.grid.receiver(offer.cell, d as u8), level };
-                count +=
-                    usize::from((direction(*flow[d]) == d as u8 ^ 1) & (level > levels[d].load(Relaxed)));
-            }
-            let len = offers.len();
-            offers.extend_from_slice(&next);
-            offers.truncate(len + count);
-        }
-        raised
-    }
-
-    /// Lowers raised cells by the flood equation, and returns those that may be out of range.
-    fn lower(&self, raised: &[u32]) -> Vec<u32> {
+    /// Lowers the water from its loose cells on.
+    fn lower(&mut self, loose: &[u32]) {
         let mut offers = Vec::new();
-        let mut later = Vec::new();
-        for &cell in raised {
-            let levels = self.grid.neighbours(self.surface, cell).map(|level| level.load(Relaxed));
-            let lowest = levels.into_iter().fold(NODATA, i32::min);
-            let level = self.ground[cell as usize].max(lowest + step(self.flow[cell as usize]));
-            if level < self.level(cell) {
-                offers.push(Offer { cell, level });
-            }
+        for &cell in loose {
+            let around = self.patch(cell, NEIGHBOURS).map(|cell| self.surface[cell as usize]);
+            offers.push(self.offer_over(around.fold(NODATA, i32::min), cell));
         }
         while !offers.is_empty() {
-            for offer in offers.drain(..) {
-                if self.accept(offer, |offered, present| offered < present).is_some() {
-                    self.offer_lower(offer, &mut later);
+            for Offer { cell, level } in std::mem::take(&mut offers) {
+                let at = cell as usize;
+                if level >= self.surface[at] {
+                    continue;
                 }
+                self.surface[at] = level;
+                self.note_moved(at);
+                if level == self.beds[at] {
+                    self.beds[at] = DRY;
+                }
+                let around = self.patch(cell, NEIGHBOURS).map(|cell| self.offer_over(level, cell));
+                offers.extend(around.filter(|offer| offer.level < self.surface[offer.cell as usize]));
             }
-            std::mem::swap(&mut offers, &mut later);
         }
-        raised.iter().copied().filter(|&cell| self.level(cell) > LIMIT).collect()
     }
 
+    /// Notes that a cell and its neighbours must be routed again.
     #[inline(always)]
-    fn offer_lower(&self, from: Offer, offers: &mut Vec<Offer>) {
-        let grid = &self.grid;
-        let (flow, ground) = (grid.neighbours(self.flow, from.cell), grid.neighbours(self.ground, from.cell));
-        let levels = grid.neighbours(self.surface, from.cell);
-        let mut next = [Offer::default(); 8];
-        let mut count = 0;
-        for d in 0..8 {
-            let level = (from.level + step(*flow[d])).max(*ground[d]);
-            next[count & 7] = Offer { cell: grid.receiver(from.cell, d as u8), level };
-            count += usize::from(level < levels[d].load(Relaxed));
+    fn note_moved(&mut self, cell: usize) {
+        for row in [cell - self.grid.stride, cell, cell + self.grid.stride] {
+            note_stale(self.stale, row - 1);
+            note_stale(self.stale, row + 1);
         }
-        let len = offers.len();
-        offers.extend_from_slice(&next);
-        offers.truncate(len + count);
+    }
+
+    /// What the flood equation gives a raised cell, with this level beside it.
+    #[inline(always)]
+    fn offer_over(&self, level: i32, cell: u32) -> Offer {
+        Offer { cell, level: self.beds[cell as usize].max(level + step(self.flow[cell as usize])) }
+    }
+
+    /// The cells that some bits of a cell's patch stand for.
+    #[inline(always)]
+    fn patch(&self, cell: u32, mut bits: u32) -> impl Iterator<Item = u32> + use<> {
+        let stride = self.grid.stride as u32;
+        std::iter::from_fn(move || {
+            let bit = (bits != 0).then_some(bits.trailing_zeros())?;
+            bits &= bits - 1;
+            Some(cell - stride - 1 + bit / 4 * stride + bit % 4)
+        })
+    }
+
+    /// The neighbours below a level, as bits of a patch.
+    #[inline(always)]
+    fn lower_than(&self, cell: u32, level: i32) -> u32 {
+        let [north, here, south] = self.grid.patch(self.surface, cell);
+        let bits = |row: [i32; 4]| i32x4::from(row).simd_lt(i32x4::splat(level)).to_bitmask();
+        (bits(north) | bits(here) << 4 | bits(south) << 8) & NEIGHBOURS
+    }
+
+    /// The neighbours that drain to a cell, as bits of a patch.
+    #[inline(always)]
+    fn donors(&self, cell: u32) -> u32 {
+        let [north, here, south] = self.grid.patch(self.flow, cell).map(u32::from_ne_bytes);
+        let flow: u8x16 = bytemuck::cast(u32x4::from([north, here, south, 0]));
+        (flow & u8x16::splat(DIRECTION_MASK as u8)).simd_eq(u8x16::from(INWARD)).to_bitmask()
     }
 }

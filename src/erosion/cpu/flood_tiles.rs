@@ -7,11 +7,14 @@
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use multiversion::multiversion;
+use zerocopy::{FromBytes, IntoBytes};
 
 use super::CpuRun;
-use super::grid::{Grid, erodes, shared, step};
+use super::flood::DRY;
+use super::grid::{Grid, erodes, step};
+use super::marks::mark;
 use crate::erosion::flow::STEPS;
-use crate::fixed::{LIMIT, NODATA};
+use crate::fixed::NODATA;
 
 const COLUMNS: usize = 32;
 /// With the halo's two, one bit each in a `u64`.
@@ -24,32 +27,35 @@ type Tile = (usize, usize);
 type Rows = [[i32; COLUMNS]; ROWS + 2];
 
 impl CpuRun {
-    /// Floods, and says whether every cell is still within the range of heights.
-    pub(super) fn flood_from_outlets(&mut self) -> bool {
-        let (grid, ground, flow) = (self.grid, &self.ground[..], &self.flow[..]);
-        grid.each_band(&mut self.surface, |first, band| {
-            for ((level, &flow), &height) in band.iter_mut().zip(&flow[first..]).zip(&ground[first..]) {
-                *level = if erodes(flow) { NODATA } else { height };
+    /// Floods with no tree to start from.
+    pub(super) fn flood_from_outlets(&mut self) {
+        let (grid, flow) = (self.grid, &self.flow[..]);
+        let bands = grid.bands(&mut self.heights).zip(self.beds.chunks_mut(grid.band_len));
+        grid.each(bands, |((first, levels), beds)| {
+            for ((level, bed), &flow) in levels.iter_mut().zip(beds).zip(&flow[first..]) {
+                (*level, *bed) = if erodes(flow) { (NODATA, *level) } else { (*level, DRY) };
             }
         });
-        self.lower_by_tiles()
+        self.ceiling = i32::MAX;
+        self.lower_by_tiles();
     }
 
-    /// Lowers a surface that lies at or above the answer, and says whether it is within range.
-    pub(super) fn lower_by_tiles(&mut self) -> bool {
-        let (grid, ground, flow) = (self.grid, &self.ground[..], &self.flow[..]);
+    /// Lowers a surface that lies at or above the answer.
+    pub(super) fn lower_by_tiles(&mut self) {
+        let (grid, beds, flow) = (self.grid, &self.beds[..], &self.flow[..]);
         let (width, height) = self.model.size();
         let (across, down) = (width.div_ceil(COLUMNS), height.div_ceil(ROWS));
-        let surface = shared(&mut self.surface);
+        let surface = <[AtomicI32]>::mut_from_bytes(self.heights.as_mut_bytes());
+        let surface = &*surface.expect("atomics are laid out as their integers");
         // The lowest level that each tile has been offered since its last visit.
         let mut offers = vec![Some(i32::MIN); across * down];
         let mut waiting: Vec<usize> = (0..offers.len()).collect();
         while !waiting.is_empty() {
             waiting.sort_unstable_by_key(|&tile| std::cmp::Reverse(offers[tile]));
-            let taken = waiting.split_off((waiting.len() * 3 / 4).saturating_sub(4 * grid.threads()));
+            let taken = waiting.split_off((waiting.len() * 3 / 4).saturating_sub(4 * grid.threads));
             taken.iter().for_each(|&tile| offers[tile] = None);
             let woken = grid.each(taken, |tile| {
-                lower_tile(&grid, (width, height), ground, flow, surface, (tile % across, tile / across))
+                lower_tile(&grid, (width, height), beds, flow, surface, (tile % across, tile / across))
             });
             for ((x, y), level) in woken.into_iter().flatten() {
                 let offer = &mut offers[y * across + x];
@@ -59,12 +65,13 @@ impl CpuRun {
                 *offer = Some(offer.map_or(level, |earlier| earlier.min(level)));
             }
         }
-        let in_range = grid.each_band(&mut self.surface, |first, band| {
-            band.iter()
-                .zip(&flow[first..])
-                .fold(true, |all, (&level, &flow)| all & (!erodes(flow) | (level <= LIMIT)))
+        self.awash = true;
+        self.stale.fill(mark(true));
+        grid.each_band(&mut self.beds, |first, beds| {
+            for (bed, &level) in beds.iter_mut().zip(&self.heights[first..]) {
+                *bed = if *bed == level { DRY } else { *bed };
+            }
         });
-        !in_range.contains(&false)
     }
 }
 
@@ -73,7 +80,7 @@ impl CpuRun {
 fn lower_tile(
     grid: &Grid,
     size: (usize, usize),
-    ground: &[i32],
+    beds: &[i32],
     flow: &[u8],
     surface: &[AtomicI32],
     tile: Tile,
@@ -81,7 +88,7 @@ fn lower_tile(
     let (left, top) = (tile.0 * COLUMNS, tile.1 * ROWS);
     let (columns, rows) = (COLUMNS.min(size.0 - left), ROWS.min(size.1 - top));
     // The index of the halo's north-west corner, and of other places counted from there.
-    let corner = top * grid.stride + left;
+    let corner = grid.span().start + top * grid.stride + left - grid.stride - 1;
     let index = |x: usize, y: usize| corner + y * grid.stride + x;
     let mut levels = [[NODATA; COLUMNS + 2]; ROWS + 2];
     let mut lowest = NODATA;
@@ -94,9 +101,9 @@ fn lower_tile(
     if lowest == NODATA {
         return Vec::new();
     }
-    let (mut floors, mut steps) = ([[NODATA; COLUMNS]; ROWS + 2], [[0; COLUMNS]; ROWS + 2]);
+    let (mut floors, mut steps) = ([[DRY; COLUMNS]; ROWS + 2], [[0; COLUMNS]; ROWS + 2]);
     for y in 1..=rows {
-        floors[y][..columns].copy_from_slice(&ground[index(1, y)..][..columns]);
+        floors[y][..columns].copy_from_slice(&beds[index(1, y)..][..columns]);
         steps[y].iter_mut().zip(&flow[index(1, y)..][..columns]).for_each(|(size, &flow)| *size = step(flow));
     }
 
@@ -114,7 +121,7 @@ fn lower_tile(
             for (dx, dy) in STEPS {
                 let (nx, ny) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
                 let side = |at: usize, len: usize| usize::from(at > 0) + usize::from(at > len);
-                let offered = ground[index(nx, ny)].max(levels[y][x] + step(flow[index(nx, ny)]));
+                let offered = beds[index(nx, ny)].max(levels[y][x] + step(flow[index(nx, ny)]));
                 if offered < levels[ny][nx] {
                     let offer = &mut offers[side(ny, rows)][side(nx, columns)];
                     *offer = offered.min(*offer);

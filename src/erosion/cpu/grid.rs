@@ -1,7 +1,7 @@
 //! How the CPU lays out its cells, and shares them among threads.
 //!
-//! Rows lie end to end with one wall cell between them and a wall row above and below. Walls are
-//! nodata, so a stencil runs over a band as one long loop with no edge cases.
+//! Rows lie end to end with one wall cell between them, and more walls before the first and after
+//! the last. Walls are nodata, so a stencil runs over a band as one long loop with no edge cases.
 
 use std::ops::Range;
 
@@ -12,11 +12,18 @@ use super::cells::Cells;
 use crate::Raster;
 use crate::erosion::flow::{DIRECTION_MASK, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
 
-/// Cells that a stencil handles at a time, so that its marks stay in the first-level cache.
-pub const CHUNK: usize = 2048;
+/// Cells in a block: one cache line of heights.
+pub const BLOCK: usize = 16;
 
-/// With fewer cells than this each, threads cost more than they save.
-const CELLS_A_THREAD: usize = 1 << 15;
+/// Stencils work on whole multiples of this many cells.
+const WORD: usize = 64;
+
+/// A grid pays for the square root of its cells over this many threads, as each makes forks dearer.
+const THREADS_DIVISOR: usize = 6000;
+
+/// A band has about this many cells, to stay in cache, but at least this many rows, to spare halos.
+const BAND_CELLS: usize = 1 << 16;
+const BAND_ROWS: usize = 64;
 
 /// A cell's direction, from its flow byte.
 #[inline(always)]
@@ -27,7 +34,7 @@ pub fn direction(flow: u8) -> u8 {
 /// A cell's flood step, from its flow byte.
 #[inline(always)]
 pub fn step(flow: u8) -> i32 {
-    1 << ((flow >> STEP_SHIFT) & 7)
+    1 << (flow >> STEP_SHIFT)
 }
 
 /// Whether a cell erodes: it has data and is no outlet.
@@ -41,26 +48,73 @@ pub struct Grid {
     width: usize,
     height: usize,
     pub stride: usize,
+    /// No neighbour lies further off in the arrays than this. It is a whole number of blocks.
+    pub reach: usize,
+    /// Threads worth using.
+    pub threads: usize,
+    /// Cells in a band: few enough to stay in cache. Each thread's stripe has as many bands.
+    pub band_len: usize,
     /// What each direction adds to an index, wrapping. It is 0 for a cell with no receiver.
     pub offsets: [u32; 16],
 }
 
 impl Grid {
-    pub fn new((width, height): (usize, usize)) -> Self {
+    pub fn new((width, height): (usize, usize), threads: usize) -> Self {
         let stride = width + 1;
         let offset = |d: usize| STEPS.get(d).map_or(0, |(dx, dy)| (dy * stride as isize + dx) as u32);
-        Self { width, height, stride, offsets: std::array::from_fn(offset) }
+        // A patch takes in one more cell than the neighbours.
+        let reach = (stride + 2).next_multiple_of(WORD);
+        let grid = Self {
+            width,
+            height,
+            stride,
+            reach,
+            threads: 1,
+            band_len: 0,
+            offsets: std::array::from_fn(offset),
+        };
+        let threads =
+            threads.min((grid.len() / THREADS_DIVISOR).isqrt()).min(grid.len() / (4 * reach)).max(1);
+        let bands = grid.len().div_ceil(BAND_CELLS.max(stride * BAND_ROWS)).next_multiple_of(threads);
+        Self { threads, band_len: grid.len().div_ceil(bands).next_multiple_of(WORD * BLOCK), ..grid }
     }
 
     /// The length of every per-cell array.
     pub fn len(&self) -> usize {
-        self.span().end + self.stride + 1
+        (self.span().end + self.reach).next_multiple_of(WORD * BLOCK)
     }
 
-    /// The indices from the first row to the last. Each has eight neighbours in the arrays.
+    /// The cells that stencils work on: the rows, and a few walls. Each has its neighbours in the arrays.
     pub fn span(&self) -> Range<usize> {
-        let first = self.stride + 1;
-        first..first + self.height * self.stride
+        self.reach..self.reach + (self.height * self.stride).next_multiple_of(WORD)
+    }
+
+    /// How many bands there are.
+    pub fn band_count(&self) -> usize {
+        self.len().div_ceil(self.band_len)
+    }
+
+    /// The bands in a thread's stripe.
+    pub fn bands_a_stripe(&self) -> usize {
+        self.band_count().div_ceil(self.threads)
+    }
+
+    /// The cells of a band that lie within the span and at least `margin` inside it, counted from its start.
+    pub fn inside(&self, band: &Range<usize>, margin: usize) -> Range<usize> {
+        let inner = self.clip(band.start + margin..band.end.saturating_sub(margin));
+        if inner.is_empty() { 0..0 } else { inner.start - band.start..inner.end - band.start }
+    }
+
+    /// The part of a range that lies within the span.
+    pub fn clip(&self, cells: Range<usize>) -> Range<usize> {
+        let start = cells.start.max(self.span().start).min(cells.end);
+        start..cells.end.min(self.span().end).max(start)
+    }
+
+    /// A range, and all that some stencils in a row need in order to fill it.
+    pub fn with_halo(&self, cells: &Range<usize>, stencils: usize) -> Range<usize> {
+        let halo = stencils * self.reach;
+        cells.start.saturating_sub(halo)..(cells.end + halo).min(self.len())
     }
 
     /// The cell that a cell with this flow byte drains to, or itself.
@@ -69,38 +123,61 @@ impl Grid {
         cell.wrapping_add(self.offsets[usize::from(direction(flow))])
     }
 
+    /// What a direction adds to an index, by arithmetic that vectorises.
+    #[inline(always)]
+    pub fn offset(&self, direction: u8) -> u32 {
+        // Two signed bits a direction, from the top down.
+        const PACKED: [u32; 2] = {
+            let (mut packed, mut d) = ([0; 2], 0);
+            while d < STEPS.len() {
+                packed[0] |= (STEPS[d].0 as u32) << 30 >> (2 * d);
+                packed[1] |= (STEPS[d].1 as u32) << 30 >> (2 * d);
+                d += 1;
+            }
+            packed
+        };
+        let along = |packed: u32| ((packed << (2 * u32::from(direction) % 32)) as i32 >> 30) as u32;
+        along(PACKED[1]).wrapping_mul(self.stride as u32).wrapping_add(along(PACKED[0]))
+    }
+
     /// The eight neighbours of `len` cells from `first` on, as one slice a direction.
     #[inline(always)]
     pub fn around<'a, T>(&self, cells: &'a [T], first: usize, len: usize) -> [&'a [T]; 8] {
-        let shifted = |d: usize| &cells[(first as u32).wrapping_add(self.offsets[d]) as usize..][..len];
-        [shifted(0), shifted(1), shifted(2), shifted(3), shifted(4), shifted(5), shifted(6), shifted(7)]
+        let row = |middle: usize| &cells[middle - 1..][..len + 2];
+        let (north, here, south) = (row(first - self.stride), row(first), row(first + self.stride));
+        let at = |row: &'a [T], x: usize| &row[x..x + len];
+        [
+            at(here, 0),
+            at(here, 2),
+            at(north, 1),
+            at(south, 1),
+            at(north, 0),
+            at(south, 2),
+            at(north, 2),
+            at(south, 0),
+        ]
     }
 
-    /// The eight neighbours of one cell, by direction.
+    /// Three rows of four cells, from a cell's north-west neighbour on.
     #[inline(always)]
-    pub fn neighbours<'a, T>(&self, cells: &'a [T], cell: u32) -> [&'a T; 8] {
-        let west = cell as usize - 1;
-        let row = |first: usize| &cells[first..first + 3];
-        let (north, here, south) = (row(west - self.stride), row(west), row(west + self.stride));
-        [&here[0], &here[2], &north[1], &south[1], &north[0], &south[2], &north[2], &south[0]]
-    }
-
-    /// Threads worth using.
-    pub fn threads(&self) -> usize {
-        rayon::current_num_threads().min(self.len() / CELLS_A_THREAD).max(1)
+    pub fn patch<T: Copy>(&self, cells: &[T], cell: u32) -> [[T; 4]; 3] {
+        let row = |middle: usize| *cells[middle - 1..].first_chunk().expect("a patch lies within reach");
+        [row(cell as usize - self.stride), row(cell as usize), row(cell as usize + self.stride)]
     }
 
     /// Runs `work` on a thread of the pool, if it will fork. From there a fork takes a microsecond,
     /// where from outside it puts the caller to sleep.
     pub fn in_pool<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        if self.threads() == 1 { work() } else { rayon::scope(|_| work()) }
+        if self.threads == 1 { work() } else { rayon::scope(|_| work()) }
     }
 
-    /// Cells in a band: several bands a thread, each small enough to stay in cache.
-    fn band_len(&self) -> usize {
-        let (cells, threads) = (self.span().len(), self.threads());
-        let in_cache = (1 << 16).max(self.stride * 64);
-        cells.div_ceil(cells.div_ceil(in_cache).next_multiple_of(threads))
+    /// The bands of an array, each with the index of its first cell.
+    pub fn bands<'a, T>(
+        &self,
+        cells: &'a mut [T],
+    ) -> impl Iterator<Item = (usize, &'a mut [T])> + use<'a, T> {
+        let len = self.band_len;
+        (0..).step_by(len).zip(cells.chunks_mut(len))
     }
 
     /// Runs `work(index of the band's first cell, band)` over the bands of an array.
@@ -109,33 +186,40 @@ impl Grid {
         cells: &mut [T],
         work: impl Fn(usize, &mut [T]) -> R + Sync,
     ) -> Vec<R> {
-        self.each(self.bands(cells).collect(), |(first, band)| work(first, band))
-    }
-
-    /// The bands of an array, each with the index of its first cell.
-    pub fn bands<'a, T>(
-        &self,
-        cells: &'a mut [T],
-    ) -> impl Iterator<Item = (usize, &'a mut [T])> + use<'a, T> {
-        let (span, len) = (self.span(), self.band_len());
-        span.clone().step_by(len).zip(cells[span].chunks_mut(len))
+        self.each(self.bands(cells), |(first, band)| work(first, band))
     }
 
     /// Runs `work` over some jobs, on several threads if the grid is large enough.
-    pub fn each<T: Send, R: Send>(&self, jobs: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        if jobs.len() == 1 || self.threads() == 1 {
-            jobs.into_iter().map(work).collect()
-        } else {
-            jobs.into_par_iter().with_max_len(1).map(&work).collect()
+    pub fn each<T: Send, R: Send>(
+        &self,
+        jobs: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let (mut jobs, work) = (jobs.into_iter(), &work);
+        if self.threads == 1 {
+            return jobs.map(work).collect();
         }
+        match [jobs.next(), jobs.next(), jobs.next()] {
+            // Two jobs travel in the fork itself, which spares the other core some cache misses.
+            [Some(a), Some(b), None] => <[R; 2]>::from(rayon::join(move || work(a), move || work(b))).into(),
+            first => Vec::from_iter(first.into_iter().flatten().chain(jobs))
+                .into_par_iter()
+                .with_max_len(1)
+                .map(work)
+                .collect(),
+        }
+    }
+
+    fn rows(&self) -> Range<usize> {
+        self.reach..self.reach + self.height * self.stride
     }
 
     /// A per-cell array of `cell(x, y)`, with `wall` round it.
     pub fn pad<T: Pod + Send + Sync>(&self, wall: T, cell: impl Fn(usize, usize) -> T + Sync) -> Cells<T> {
         let mut cells = Cells::zeroed(self.len());
-        cells[..self.span().start].fill(wall);
-        cells[self.span().end..].fill(wall);
-        let rows = cells[self.span()].par_chunks_mut(self.stride).enumerate();
+        cells[..self.rows().start].fill(wall);
+        cells[self.rows().end..].fill(wall);
+        let rows = cells[self.rows()].par_chunks_mut(self.stride).enumerate();
         rows.with_min_len((1 << 16) / self.stride).for_each(|(y, row)| {
             row[..self.width].iter_mut().enumerate().for_each(|(x, value)| *value = cell(x, y));
             row[self.width] = wall;
@@ -146,82 +230,9 @@ impl Grid {
     /// A per-cell array without its walls.
     pub fn unpad<T: Copy, U>(&self, cells: &[T], convert: impl Fn(T) -> U) -> Raster<U> {
         let mut inner = Vec::with_capacity(self.width * self.height);
-        for row in cells[self.span()].chunks(self.stride) {
+        for row in cells[self.rows()].chunks(self.stride) {
             inner.extend(row[..self.width].iter().map(|&cell| convert(cell)));
         }
         Raster::new(self.width, self.height, inner)
     }
-}
-
-/// The chunks of a band, each with the index of its first cell.
-#[inline(always)]
-pub fn chunks<T>(first: usize, band: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])> {
-    (first..).step_by(CHUNK).zip(band.chunks_mut(CHUNK))
-}
-
-/// A mark for [`each_marked`] and [`list_marked`].
-#[inline(always)]
-pub fn mark(yes: bool) -> u8 {
-    if yes { u8::MAX } else { 0 }
-}
-
-/// The first `len` marks as bits, 64 at a time, each word with the place of its first.
-#[inline(always)]
-fn mark_bits(marks: &mut [u8; CHUNK], len: usize) -> impl Iterator<Item = (usize, u64)> {
-    let whole = len.next_multiple_of(64);
-    marks[len..whole].fill(0);
-    marks[..whole].as_chunks::<64>().0.iter().enumerate().map(|(block, marks)| {
-        let mut bits = 0;
-        for (i, &sixteen) in marks.as_chunks::<16>().0.iter().enumerate() {
-            bits |= u64::from(wide::u8x16::from(sixteen).to_bitmask()) << (16 * i);
-        }
-        (block * 64, bits)
-    })
-}
-
-/// Calls `visit` with the place of each yes among the first `len` marks. It suits a few.
-#[inline(always)]
-pub fn each_marked(marks: &mut [u8; CHUNK], len: usize, mut visit: impl FnMut(usize)) {
-    for (first, mut bits) in mark_bits(marks, len) {
-        while bits != 0 {
-            visit(first + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
-        }
-    }
-}
-
-/// Lists `offset` plus the place of each yes. It suits many: places are written in groups of eight,
-/// whose spare entries are dropped, so that no branch hangs on their exact number.
-#[inline(always)]
-pub fn list_marked(marks: &mut [u8; CHUNK], len: usize, offset: usize, places: &mut Vec<u32>) {
-    for (first, mut bits) in mark_bits(marks, len) {
-        let end = places.len() + bits.count_ones() as usize;
-        loop {
-            let mut group = [0; 8];
-            for place in &mut group {
-                *place = (offset + first) as u32 + bits.trailing_zeros();
-                bits &= bits.wrapping_sub(1);
-            }
-            places.extend_from_slice(&group);
-            if bits == 0 {
-                break;
-            }
-        }
-        places.truncate(end);
-    }
-}
-
-/// Words that several threads may update at once.
-pub fn shared<T, A>(words: &mut [T]) -> &[A]
-where
-    T: zerocopy::FromBytes + zerocopy::IntoBytes,
-    A: zerocopy::FromBytes + zerocopy::IntoBytes,
-{
-    let bytes = zerocopy::IntoBytes::as_mut_bytes(words);
-    <[A] as zerocopy::FromBytes>::mut_from_bytes(bytes).expect("atomics are laid out as their integers")
-}
-
-/// Reads a band in order, which brings it into cache many times faster than scattered reads would.
-pub fn warm(words: &[u32]) {
-    std::hint::black_box(words.iter().step_by(16).fold(0, |all, word| all | word));
 }

@@ -1,23 +1,38 @@
-//! The CPU back end: vectorised stencils over every cell, and sparse updates for the rest.
+//! The CPU back end: one vectorised sweep a pass over every cell, and sparse updates for the rest.
 //!
 //! Little changes between passes, so the flood starts from the last pass's drainage tree, and only
-//! the cells that change receiver touch the areas. Large grids are cut into bands for the threads.
+//! the cells that change receiver touch the areas. The grid is cut into bands that stay in cache,
+//! and each thread keeps to a stripe of them.
 
 mod accumulate;
+mod carry;
 mod cells;
+mod clock;
 mod creep;
 mod flood;
 mod flood_tiles;
 mod grid;
 mod incise;
+mod link;
+mod marks;
 mod route;
+mod sweep;
+mod travel;
 mod uplift;
+mod walk;
 
-use std::time::Instant;
+use std::iter::repeat_with;
+use std::sync::Mutex;
 
+use self::accumulate::Moves;
 use self::cells::Cells;
-use self::grid::{Grid, direction};
-use self::incise::TravelTimes;
+use self::clock::Clock;
+use self::flood::{DRY, Rising};
+use self::grid::{BLOCK, Grid, direction, erodes};
+use self::link::Link;
+use self::marks::mark;
+use self::sweep::{Band, Scratch, Then};
+use self::travel::TravelTimes;
 use super::flow::{CRAG_SHIFT, OUTSIDE};
 use super::model::too_high;
 use super::run::check_open;
@@ -29,13 +44,20 @@ use crate::fixed::NODATA;
 pub struct CpuRun {
     model: Model,
     grid: Grid,
-    /// The heights between passes. Routing uses it as scratch.
-    ground: Cells<i32>,
-    /// The flooded heights. Creep uses it as scratch.
-    surface: Cells<i32>,
+    heights: Cells<i32>,
+    /// No height is above this.
+    ceiling: i32,
+    /// Where a sweep writes the next heights.
+    spare: Cells<i32>,
+    /// The ground under each cell that the last flood raised, or [`DRY`].
+    beds: Cells<i32>,
+    /// Whether more beds are wet than `bands` and `seams` list.
+    awash: bool,
     /// Each cell's direction and flood step: see [`grid`].
     flow: Cells<u8>,
-    areas: Cells<u32>,
+    links: Cells<Link>,
+    /// A mark for each block that must be routed again.
+    stale: Vec<u8>,
     /// The model's factors on the grid, or nothing.
     factors: Cells<u32>,
     /// With factors, the flooded heights without this pass's uplift.
@@ -43,36 +65,60 @@ pub struct CpuRun {
     /// What varies each cell's slope limit, if there is one.
     crags: Cells<u8>,
     travel_times: TravelTimes,
-    flooded: Cells<u8>,
+    bands: Vec<Band>,
+    seams: Rising,
+    /// One for each stripe.
+    moves: Vec<Moves>,
+    /// One for each thread.
+    scratch: Vec<Mutex<Scratch>>,
+    /// Whether a cell that erodes lies on the border.
+    walled: bool,
     /// Whether `flow` is a tree that drains to the present outlets.
     routed: bool,
+    /// Whether the last pass's incision and creep still wait, to share a sweep with the next flood.
+    unworn: bool,
     pass: u32,
     settled: bool,
     failed: bool,
-    stage_seconds: [f64; 6],
+    clock: Clock,
 }
 
 impl CpuRun {
-    /// A run at pass 0.
+    /// A run at pass 0, which uses as many threads as its size pays for.
     pub fn new(model: &Model) -> Self {
-        let grid = Grid::new(model.size());
+        Self::on_threads(model, rayon::current_num_threads())
+    }
+
+    /// A run that shares its work among at most some threads. One suits many runs side by side.
+    pub fn on_threads(model: &Model, threads: usize) -> Self {
+        let grid = Grid::new(model.size(), threads);
+        let at_once = if grid.threads == 1 { 1 } else { rayon::current_num_threads().min(grid.band_count()) };
         let mut run = Self {
             model: model.clone(),
             grid,
-            ground: grid.pad(NODATA, |x, y| model.start[(x, y)]),
-            surface: grid.pad(NODATA, |_, _| NODATA),
+            heights: grid.pad(NODATA, |x, y| model.start[(x, y)]),
+            ceiling: i32::MAX,
+            spare: Cells::zeroed(grid.len()),
+            beds: Cells::zeroed(grid.len()),
+            awash: false,
             flow: Cells::default(),
-            areas: Cells::default(),
+            links: Cells::default(),
+            stale: vec![mark(false); grid.len() / BLOCK],
             factors: Cells::default(),
             unlifted: Cells::default(),
             crags: Cells::default(),
             travel_times: TravelTimes::new(&model.travel_times),
-            flooded: Cells::zeroed(grid.len()),
+            bands: repeat_with(Band::default).take(grid.band_count()).collect(),
+            seams: Rising::default(),
+            moves: repeat_with(Moves::default).take(grid.threads).collect(),
+            scratch: repeat_with(|| Mutex::new(Scratch::new(&grid))).take(at_once).collect(),
+            walled: true,
             routed: false,
+            unworn: false,
             pass: 0,
             settled: false,
             failed: false,
-            stage_seconds: [0.0; 6],
+            clock: Clock::start(),
         };
         run.load_maps();
         run.forget_drainage();
@@ -91,44 +137,60 @@ impl CpuRun {
     fn forget_drainage(&mut self) {
         let model = &self.model;
         self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y) as u8);
-        self.areas = self.grid.pad(0, |x, y| u32::from(model.roles[(x, y)] != OUTSIDE));
+        let unrouted = |role| Link::new(u32::from(role != OUTSIDE), role);
+        self.links = self.grid.pad(unrouted(OUTSIDE), |x, y| unrouted(model.roles[(x, y)]));
+        let (width, height) = model.size();
+        let border = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
+        let mut border = border.chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
+        self.walled = border.any(|cell| erodes(model.roles[cell]));
         self.routed = false;
+        self.bands.fill_with(Band::default);
+        self.dry_everywhere();
     }
 
-    fn timed<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
-        let started = Instant::now();
-        let outcome = work(self);
-        self.stage_seconds[stage as usize] += started.elapsed().as_secs_f64();
-        outcome
+    /// Runs some work on the clock, and on the pool if it will fork.
+    fn timed<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        self.clock.restart();
+        { self.grid }.in_pool(|| work(self))
     }
 
-    fn erode(&mut self, passes: u32) -> Result<()> {
-        if passes > 0 {
-            self.timed(Stage::Uplift, Self::uplift);
+    /// Ends the last pass, and takes the next as far as its areas.
+    fn drain(&mut self, then: Then) -> Result<()> {
+        self.dry();
+        self.clock.lap(Stage::Flood);
+        self.wear(then);
+        if then == Then::LiftAndFlood {
+            self.ceiling = self.ceiling.saturating_add(self.model.rates.top_uplift);
         }
-        for still_to_do in (0..passes).rev() {
-            self.drain(still_to_do == 0)?;
-            self.timed(Stage::Incise, Self::incise);
-            self.timed(Stage::Creep, |run| run.creep(still_to_do > 0));
-            self.pass += 1;
+        if self.routed {
+            self.finish_flood()
+        } else {
+            self.flood_from_outlets()
         }
-        Ok(())
-    }
-
-    /// Floods `ground` into `surface`, routes and accumulates.
-    fn drain(&mut self, note_flooded: bool) -> Result<()> {
-        if !self.timed(Stage::Flood, |run| run.flood(note_flooded)) {
-            self.failed = true;
+        self.failed = !self.is_in_range();
+        self.clock.lap(Stage::Flood);
+        if self.failed {
             return Err(too_high(self.pass));
         }
-        self.timed(Stage::Incise, Self::note_unlifted);
-        let started = Instant::now();
-        let routing_share = self.route_and_accumulate();
-        let seconds = started.elapsed().as_secs_f64();
-        self.stage_seconds[Stage::Route as usize] += seconds * routing_share;
-        self.stage_seconds[Stage::Accumulate as usize] += seconds * (1.0 - routing_share);
+        self.route_and_accumulate();
         self.routed = true;
         Ok(())
+    }
+
+    fn region(&self) -> Region {
+        Region {
+            cell_m: self.model.cell_m,
+            heights: self.grid.unpad(&self.heights, |height| height),
+            receivers: self.grid.unpad(&self.flow, direction),
+            areas: self.grid.unpad(&self.links, Link::full_area),
+        }
+    }
+
+    /// Brings the heights up to the end of the last pass.
+    fn catch_up(&mut self) {
+        if self.unworn {
+            self.timed(|run| run.wear(Then::Stop));
+        }
     }
 }
 
@@ -139,42 +201,40 @@ impl Run for CpuRun {
 
     fn advance(&mut self, passes: u32) -> Result<()> {
         check_open(self.settled || self.failed)?;
-        let grid = self.grid;
-        grid.in_pool(|| self.erode(passes))
+        self.timed(|run| {
+            for _ in 0..passes {
+                run.drain(Then::LiftAndFlood)?;
+                run.note_unlifted();
+                (run.pass, run.unworn) = (run.pass + 1, true);
+            }
+            Ok(())
+        })
     }
 
     fn repaint(&mut self, model: &Model) -> Result<()> {
         check_open(self.settled || self.failed)?;
         model.check_replaces(&self.model)?;
+        self.catch_up();
         let keeps_drainage = model.drains_like(&self.model);
         self.model = model.clone();
         self.travel_times = TravelTimes::new(&model.travel_times);
         self.load_maps();
         if !keeps_drainage {
             self.forget_drainage();
-            self.flooded.fill(0);
         }
         Ok(())
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {
         check_open(self.failed)?;
-        let grid = self.grid;
-        let region = Region {
-            cell_m: self.model.cell_m,
-            heights: grid.unpad(&self.ground, |height| height),
-            receivers: grid.unpad(&self.flow, direction),
-            areas: grid.unpad(&self.areas, |area| area),
-        };
-        Ok(Snapshot { region, flooded: grid.unpad(&self.flooded, |flooded| flooded != 0) })
+        self.catch_up();
+        Ok(Snapshot { region: self.region(), flooded: self.grid.unpad(&self.beds, |bed| bed != DRY) })
     }
 
     fn settle(&mut self) -> Result<()> {
         check_open(self.failed)?;
         if !self.settled {
-            let grid = self.grid;
-            grid.in_pool(|| self.drain(true))?;
-            self.ground.copy_from_slice(&self.surface);
+            self.timed(|run| run.drain(Then::Flood))?;
             self.settled = true;
         }
         Ok(())
@@ -182,11 +242,11 @@ impl Run for CpuRun {
 
     fn into_region(mut self: Box<Self>) -> Result<Region> {
         self.settle()?;
-        (self.surface, self.factors, self.unlifted, self.crags) = Default::default();
-        Ok(self.snapshot()?.region)
+        (self.spare, self.beds, self.factors, self.unlifted, self.crags) = Default::default();
+        Ok(self.region())
     }
 
     fn work(&self) -> Work {
-        Work { stage_seconds: Some(self.stage_seconds), ..Work::default() }
+        Work { stage_seconds: Some(self.clock.seconds), ..Work::default() }
     }
 }

@@ -1,56 +1,107 @@
 //! Routing: each cell drains to its steepest neighbour.
+//!
+//! One look at the ground before the flood finds the few cells that may be dammed or may turn.
+//! Only their blocks, and those that the flood then touches, are routed after it.
+
+use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::grid::{CHUNK, Grid, chunks, direction, each_marked, erodes, mark};
-use crate::erosion::flow::{DIRECTION_MASK, FIRST_DIAGONAL};
+use super::grid::{BLOCK, Grid, direction, erodes, step};
+use super::marks::{CHUNK, Marks, mark};
+use crate::erosion::flow::{DIRECTION_MASK, FIRST_DIAGONAL, OUTLET};
 use crate::erosion::rates::DIAGONAL;
+use crate::fixed::scale;
 
-/// A cell that changed receiver, and its direction before, in one word.
+/// A cell that changed receiver, counted from the start of its band.
 #[derive(Clone, Copy)]
-pub struct Change(u32);
+pub struct Turn {
+    pub place: u32,
+    pub direction: u8,
+}
 
-impl Change {
-    /// The cell is counted from the start of its band, which leaves room for the direction.
-    fn new(place: usize, old_flow: u8) -> Self {
-        Self((place as u32) << 4 | u32::from(direction(old_flow)))
-    }
-
-    pub fn place(self) -> u32 {
-        self.0 >> 4
-    }
-
-    pub fn old_direction(self) -> u8 {
-        direction(self.0 as u8)
+/// Gives a band's flow bytes their new directions.
+pub fn redirect(flow: &mut [u8], turns: &[Turn]) {
+    for turn in turns {
+        let flow = &mut flow[turn.place as usize];
+        *flow = *flow & !(DIRECTION_MASK as u8) | turn.direction;
     }
 }
 
-/// Routes a band over `surface`, and lists its changes.
+/// Notes that a cell's block must be routed again, in an array of a mark a block.
+#[inline(always)]
+pub fn note_stale(stale: &mut [u8], cell: usize) {
+    stale[cell / BLOCK] = mark(true);
+}
+
+/// The rise to a cell's steepest neighbour, and its direction.
+#[inline(always)]
+fn steepest(around: &[&[i32]; 8], here: i32, i: usize) -> (i32, u32) {
+    let lowest = |from: usize| {
+        let lower = |a: (i32, u32), b: (i32, u32)| if b.0 < a.0 { b } else { a };
+        let at = |d: usize| (around[from + d][i], (from + d) as u32);
+        let (height, direction) = lower(lower(at(0), at(1)), lower(at(2), at(3)));
+        (height.wrapping_sub(here), direction)
+    };
+    let (side, diagonal) = (lowest(0), lowest(FIRST_DIAGONAL.into()));
+    // The product rounds down, so this is exactly "the drop over √2 is the greater".
+    if scale(diagonal.0, DIAGONAL) < side.0 { diagonal } else { side }
+}
+
+/// Lists the cells that would turn, or stand less than a step above their receivers.
 #[multiversion(targets = "simd")]
-pub fn route_band(grid: &Grid, surface: &[i32], band_first: usize, band: &mut [u8]) -> Vec<Change> {
-    let mut changes = Vec::with_capacity(band.len() / 32);
-    let (mut routed, mut marks) = ([0; CHUNK], [0; CHUNK]);
-    for (first, flow) in chunks(band_first, band) {
-        let len = flow.len().min(CHUNK);
-        let (around, here) = (grid.around(surface, first, len), &surface[first..][..len]);
+pub fn find_restless(grid: &Grid, heights: &[i32], flow: &[u8], cells: Range<usize>) -> Vec<u32> {
+    let (mut unsettled, mut restless) = (Marks::NONE, Vec::with_capacity(cells.len() / 64));
+    for first in cells.clone().step_by(CHUNK) {
+        let len = CHUNK.min(cells.end - first);
+        let (around, here) = (grid.around(heights, first, len), &heights[first..][..len]);
+        let flow = &flow[first..][..len];
         for i in 0..len {
-            let lowest = |from: usize| {
-                let lower = |a: (i32, u32), b: (i32, u32)| if b.0 < a.0 { b } else { a };
-                let at = |d: usize| (around[from + d][i], (from + d) as u32);
-                lower(lower(at(0), at(1)), lower(at(2), at(3)))
-            };
-            let (side, diagonal) = (lowest(0), lowest(FIRST_DIAGONAL.into()));
-            // The climb rounds down, so this is exactly "the drop over √2 is the greater".
-            let climb = crate::fixed::scale(diagonal.0.wrapping_sub(here[i]), DIAGONAL);
-            routed[i] = if climb < side.0.wrapping_sub(here[i]) { diagonal.1 } else { side.1 } as u8;
+            let (rise, heading) = steepest(&around, here[i], i);
+            let old = u32::from(direction(flow[i]));
+            unsettled[i] = mark((old < OUTLET.into()) & ((heading != old) | (rise > -step(flow[i]))));
         }
-        for i in 0..len {
-            marks[i] = mark(erodes(flow[i]) & (routed[i] != direction(flow[i])));
-        }
-        each_marked(&mut marks, len, |i| {
-            changes.push(Change::new(first - band_first + i, flow[i]));
-            flow[i] = flow[i] & !(DIRECTION_MASK as u8) | routed[i];
-        });
+        restless.extend(unsettled.list(len, first));
     }
-    changes
+    restless
+}
+
+/// Routes the stale blocks among some cells of a band, clears their marks, and lists the cells that
+/// turn. The band begins at index `first` of `surface`.
+#[multiversion(targets = "simd")]
+pub fn route_stale(
+    grid: &Grid,
+    (surface, first): (&[i32], usize),
+    flow: &[u8],
+    stale: &mut [u8],
+    within: Range<usize>,
+    turns: &mut Vec<Turn>,
+) {
+    let (mut blocks, mut listed) = (Vec::with_capacity(CHUNK), Marks::NONE);
+    let first_block = within.start / BLOCK;
+    for (stale, offset) in
+        stale[first_block..within.end / BLOCK].chunks_mut(CHUNK).zip((first_block..).step_by(CHUNK))
+    {
+        listed[..stale.len()].copy_from_slice(stale);
+        stale.fill(mark(false));
+        blocks.extend(listed.list(stale.len(), offset));
+    }
+    let mut routed = [0; CHUNK];
+    for blocks in blocks.chunks(CHUNK / BLOCK) {
+        let results = routed.as_chunks_mut::<BLOCK>().0.iter_mut().zip(listed.as_chunks_mut::<BLOCK>().0);
+        for (&block, (routed, marks)) in blocks.iter().zip(results) {
+            let place = block as usize * BLOCK;
+            let (around, here) =
+                (grid.around(surface, first + place, BLOCK), &surface[first + place..][..BLOCK]);
+            let flow = &flow[place..][..BLOCK];
+            for i in 0..BLOCK {
+                routed[i] = steepest(&around, here[i], i).1 as u8;
+                marks[i] = mark(erodes(flow[i]) & (routed[i] != direction(flow[i])));
+            }
+        }
+        turns.extend(listed.list(blocks.len() * BLOCK, 0).map(|i| {
+            let (block, lane) = (blocks[i as usize / BLOCK], i % BLOCK as u32);
+            Turn { place: block * BLOCK as u32 + lane, direction: routed[i as usize] }
+        }));
+    }
 }

@@ -2,16 +2,8 @@
 
 use multiversion::multiversion;
 
-use super::CpuRun;
 use super::grid::erodes;
 use crate::erosion::rates::Rates;
-
-impl CpuRun {
-    pub(super) fn uplift(&mut self) {
-        let (rates, flow, factors) = (self.model.rates, &self.flow, &self.factors);
-        self.grid.each_band(&mut self.ground, |first, band| lift(rates, flow, factors, first, band));
-    }
-}
 
 /// Lifts the cells from index `first` on. The flood that follows checks the range.
 #[multiversion(targets = "simd")]

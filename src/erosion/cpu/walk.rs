@@ -1,0 +1,172 @@
+//! Incision's walks: from each channel cell downstream, until one pass of travel time is spent.
+//!
+//! Walks differ in length, and a branch on that would be mispredicted at every cell. So a batch's
+//! walks advance one link a round, and are sorted into finished and unfinished without branching.
+//! Each loop does little, so that it either vectorises or has many loads under way at once.
+
+use super::grid::Grid;
+use super::link::Link;
+use super::marks::{CHUNK, Marks, mark};
+use super::travel::TravelTimes;
+use crate::erosion::rates::{FACTOR_BITS, NEVER, PASS_TIME};
+
+/// The most walks that advance together: enough that the few long ones do not wait one by one.
+pub const BATCH: usize = 1 << 13;
+
+/// Walks that go through a round's loops together, in the first-level cache.
+pub const GROUP: usize = 256;
+
+/// An entry for each walk of a batch, and a few more so that the arrays fall in different cache sets.
+type Each<T> = [T; BATCH + 80];
+
+/// A walk's number in its batch, above the time that it has left.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub struct Ticket(u32);
+
+impl Ticket {
+    #[inline(always)]
+    fn new(number: usize) -> Self {
+        Self((number as u32) << 16 | PASS_TIME)
+    }
+
+    #[inline(always)]
+    fn number(self) -> usize {
+        (self.0 >> 16) as usize % BATCH
+    }
+
+    #[inline(always)]
+    pub fn time_left(self) -> u32 {
+        self.0 & 0xffff
+    }
+
+    /// It means nothing if the link takes more than the time left.
+    #[inline(always)]
+    fn after(self, time: u32) -> Self {
+        Self(self.0.wrapping_sub(time))
+    }
+}
+
+/// A batch of walks, each at the link that it could not finish.
+#[derive(bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Walks {
+    pub cells: Each<u32>,
+    /// Their receivers. An outlet is its own.
+    pub nexts: Each<u32>,
+    pub tickets: Each<Ticket>,
+    /// The links' travel times.
+    pub times: Each<u32>,
+    /// With factors, uplift factor times time, summed along each walk.
+    pub lifted: Each<u32>,
+    going_cells: Each<u32>,
+    going_tickets: Each<Ticket>,
+}
+
+/// What walks read.
+#[derive(Clone, Copy)]
+pub struct Rivers<'a> {
+    pub grid: &'a Grid,
+    pub travel_times: &'a TravelTimes,
+    pub links: &'a [Link],
+    pub factors: &'a [u32],
+}
+
+/// Fetches the values of some cells, four to a turn of the loop. Vector gathers are slower.
+#[inline(always)]
+pub fn gather<T: Copy>(from: &[T], cells: &[u32], into: &mut [T]) {
+    let ((fours, rest), (into_fours, into_rest)) =
+        (cells.as_chunks::<4>(), into[..cells.len()].as_chunks_mut::<4>());
+    for (values, cells) in into_fours.iter_mut().zip(fours) {
+        for i in 0..4 {
+            values[i] = from[cells[i] as usize];
+        }
+    }
+    for (value, &cell) in into_rest.iter_mut().zip(rest) {
+        *value = from[cell as usize];
+    }
+}
+
+impl Rivers<'_> {
+    /// Walks from at most [`BATCH`] cells.
+    #[inline(always)]
+    pub fn walk<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks) {
+        let mut going = self.set_out::<MAPPED>(origins, walks);
+        let (mut nexts, mut times) = ([0; GROUP], [0; GROUP]);
+        while going > 0 {
+            let count = std::mem::take(&mut going).min(BATCH);
+            for first in (0..count).step_by(GROUP) {
+                let len = GROUP.min(count - first);
+                self.look::<MAPPED>(&walks.going_cells[first..][..len], &mut nexts, &mut times);
+                for i in 0..len {
+                    let (cell, ticket) =
+                        (walks.going_cells[(first + i) % BATCH], walks.going_tickets[(first + i) % BATCH]);
+                    let (next, time, number) = (nexts[i], times[i], ticket.number());
+                    if MAPPED && next != cell {
+                        walks.lifted[number] += self.uplift(cell) * time.min(ticket.time_left());
+                    }
+                    (walks.cells[number], walks.nexts[number]) = (cell, next);
+                    (walks.tickets[number], walks.times[number]) = (ticket, time);
+                    (walks.going_cells[going % BATCH], walks.going_tickets[going % BATCH]) =
+                        (next, ticket.after(time));
+                    going += usize::from(time <= ticket.time_left());
+                }
+            }
+        }
+    }
+
+    /// The first round, in which most walks end and all lie in order. Counts those that go on.
+    #[inline(always)]
+    fn set_out<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks) -> usize {
+        let count = origins.len();
+        walks.cells[..count].copy_from_slice(origins);
+        for (number, ticket) in walks.tickets[..count].iter_mut().enumerate() {
+            *ticket = Ticket::new(number);
+        }
+        for (cells, first) in origins.chunks(GROUP).zip((0..).step_by(GROUP)) {
+            self.look::<MAPPED>(cells, &mut walks.nexts[first..], &mut walks.times[first..]);
+        }
+        if MAPPED {
+            for ((lifted, &cell), time) in walks.lifted.iter_mut().zip(origins).zip(&walks.times) {
+                *lifted = self.uplift(cell) * PASS_TIME.min(*time);
+            }
+        }
+        let (mut marks, mut going) = (Marks::NONE, 0);
+        for (times, first) in walks.times[..count].chunks(CHUNK).zip((0..).step_by(CHUNK)) {
+            for (goes_on, &time) in marks.iter_mut().zip(times) {
+                *goes_on = mark(time <= PASS_TIME);
+            }
+            for number in marks.list(times.len(), first) {
+                let number = number as usize % BATCH;
+                walks.going_cells[going % BATCH] = walks.nexts[number];
+                walks.going_tickets[going % BATCH] = Ticket::new(number).after(walks.times[number]);
+                going += 1;
+            }
+        }
+        going
+    }
+
+    /// Finds the receivers and travel times of at most [`GROUP`] cells.
+    #[inline(always)]
+    fn look<const MAPPED: bool>(&self, cells: &[u32], nexts: &mut [u32], times: &mut [u32]) {
+        let len = cells.len().min(GROUP);
+        let (mut links, mut indices, nexts) = ([Link::default(); GROUP], [0; GROUP], &mut nexts[..len]);
+        gather(self.links, cells, &mut links);
+        for i in 0..len {
+            nexts[i] = cells[i].wrapping_add(self.grid.offset(links[i].direction()));
+            indices[i] = TravelTimes::index(links[i]);
+        }
+        gather(self.travel_times, &indices[..len], times);
+        if MAPPED {
+            for (time, &cell) in times.iter_mut().zip(cells) {
+                let hardened =
+                    (u64::from(*time) * u64::from(self.factors[cell as usize] >> 16)) >> FACTOR_BITS;
+                *time = if *time == NEVER { NEVER } else { hardened.clamp(1, NEVER.into()) as u32 };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn uplift(&self, cell: u32) -> u32 {
+        self.factors[cell as usize] & 0xffff
+    }
+}
