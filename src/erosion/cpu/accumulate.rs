@@ -34,6 +34,9 @@ const CACHED_CELLS: usize = 1 << 21;
 /// With under one cell in this many turned, fetching all of a band's links does not pay.
 const SPARSE: usize = 2048;
 
+/// Parcels go back to the threads while crossing a stripe would take them more steps than this.
+const FORKED_STEPS: usize = 8192;
+
 /// A parcel, and the cell from which the same amount is taken away.
 #[derive(Clone, Copy)]
 struct Pair {
@@ -98,18 +101,35 @@ impl CpuRun {
                 }
                 clock.lap(Stage::Accumulate);
             }
-            Tree { grid, first: stripe_first as u32, links }.apply(moves);
+            let mut stripe = Tree { grid, first: stripe_first as u32, links };
+            stripe.meet_all(moves);
+            stripe.carry(&mut moves.parcels);
             clock.lap(Stage::Accumulate);
             clock
         });
         self.clock.lap_like(&clocks);
-        let (rest, others) = self.moves.split_first_mut().expect("there is a stripe");
-        for other in others {
-            rest.pairs.append(&mut other.pairs);
-            rest.parcels.append(&mut other.parcels);
-        }
-        Tree { grid, first: 0, links: &mut self.links }.apply(rest);
+        self.cross_stripes();
         self.clock.lap(Stage::Accumulate);
+    }
+
+    /// Makes the moves that left their stripes.
+    fn cross_stripes(&mut self) {
+        let (grid, mut rest) = (&self.grid, Moves::default());
+        for moves in &mut self.moves {
+            rest.pairs.append(&mut moves.pairs);
+            rest.parcels.append(&mut moves.parcels);
+        }
+        Tree { grid, first: 0, links: &mut self.links }.meet_all(&mut rest);
+        let cells = grid.bands_a_stripe() * grid.band_len;
+        while rest.parcels.len() * (cells / grid.stride) > FORKED_STEPS {
+            for parcel in rest.parcels.drain(..) {
+                self.moves[parcel.cell as usize / cells].parcels.push(parcel);
+            }
+            let stripes = izip!((0..).step_by(cells), self.links.chunks_mut(cells), &mut self.moves);
+            grid.each(stripes, |(first, links, moves)| Tree { grid, first, links }.carry(&mut moves.parcels));
+            self.moves.iter_mut().for_each(|moves| rest.parcels.append(&mut moves.parcels));
+        }
+        Tree { grid, first: 0, links: &mut self.links }.carry(&mut rest.parcels);
     }
 }
 
@@ -136,15 +156,11 @@ impl Tree<'_> {
         }
     }
 
-    /// Makes the moves, as far as they lie within the tree, and leaves the rest.
-    fn apply(&mut self, moves: &mut Moves) {
-        let mut astray = Vec::new();
-        for pairs in moves.pairs.chunks_mut(MEETING_PAIRS) {
-            self.meet(pairs, &mut moves.parcels, &mut astray);
+    /// Steps the pairs as far as they lie within the tree, and leaves the rest.
+    fn meet_all(&mut self, moves: &mut Moves) {
+        for pairs in std::mem::take(&mut moves.pairs).chunks_mut(MEETING_PAIRS) {
+            self.meet(pairs, &mut moves.parcels, &mut moves.pairs);
         }
-        moves.pairs.clear();
-        moves.pairs.extend(astray);
-        self.carry(&mut moves.parcels);
     }
 
     /// Counts every area afresh, from the tree's own cells, and lists what flows out of it.

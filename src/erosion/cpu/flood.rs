@@ -147,7 +147,7 @@ impl Water<'_> {
             if level <= before || !within.contains(&(cell as usize)) {
                 continue;
             }
-            let drowned = self.lower_than(cell, level + TOP_STEP) & self.donors(cell);
+            let drowned = self.below(self.surface, cell, level + TOP_STEP) & self.donors(cell);
             (self.surface[cell as usize], *top) = (level, level.max(*top));
             if raised.len() <= most {
                 raised.push(Offer { cell, level: before });
@@ -166,7 +166,7 @@ impl Water<'_> {
             self.note_moved(at);
             // Levels only rise until the lowering, so a cell that is held up now will be then.
             let level = self.surface[at];
-            if self.lower_than(cell, level - step(self.flow[at])) != 0 {
+            if self.below(self.surface, cell, level - step(self.flow[at])) != 0 {
                 loose.push(cell);
             }
         }
@@ -190,7 +190,8 @@ impl Water<'_> {
                 if level == self.beds[at] {
                     self.beds[at] = DRY;
                 }
-                let around = self.patch(cell, NEIGHBOURS).map(|cell| self.offer_over(level, cell));
+                let wet_above = self.below(self.beds, cell, DRY) & !self.below(self.surface, cell, level + 2);
+                let around = self.patch(cell, wet_above).map(|cell| self.offer_over(level, cell));
                 offers.extend(around.filter(|offer| offer.level < self.surface[offer.cell as usize]));
             }
         }
@@ -224,8 +225,8 @@ impl Water<'_> {
 
     /// The neighbours below a level, as bits of a patch.
     #[inline(always)]
-    fn lower_than(&self, cell: u32, level: i32) -> u32 {
-        let [north, here, south] = self.grid.patch(self.surface, cell);
+    fn below(&self, levels: &[i32], cell: u32, level: i32) -> u32 {
+        let [north, here, south] = self.grid.patch(levels, cell);
         let bits = |row: [i32; 4]| i32x4::from(row).simd_lt(i32x4::splat(level)).to_bitmask();
         (bits(north) | bits(here) << 4 | bits(south) << 8) & NEIGHBOURS
     }

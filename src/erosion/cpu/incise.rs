@@ -74,9 +74,8 @@ fn cut<const MAPPED: bool>(incision: Incision, band_first: usize, ground: &mut [
     room.channels.clear();
     for (uncut, first) in ground.chunks_mut(CHUNK).zip((band_first..).step_by(CHUNK)) {
         uncut.copy_from_slice(&incision.surface[first..][..uncut.len()]);
-        // An outlet's walk ends where it stands and cuts nothing, so it needs no test of its own.
         for (is_channel, link) in marks.iter_mut().zip(&incision.rivers.links[first..][..uncut.len()]) {
-            *is_channel = mark(link.area() >= incision.rates.channel_cells);
+            *is_channel = mark((link.area() >= incision.rates.channel_cells) & (link.direction() < OUTLET));
         }
         room.channels.extend(marks.list(uncut.len(), first));
     }

@@ -91,18 +91,18 @@ impl Rivers<'_> {
     #[inline(always)]
     pub fn walk<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks) {
         let mut going = self.set_out::<MAPPED>(origins, walks);
-        let (mut nexts, mut times) = ([0; GROUP], [0; GROUP]);
+        let [mut nexts, mut times, mut uplifts] = [[0; GROUP]; 3];
         while going > 0 {
             let count = std::mem::take(&mut going).min(BATCH);
             for first in (0..count).step_by(GROUP) {
                 let len = GROUP.min(count - first);
-                self.look::<MAPPED>(&walks.going_cells[first..][..len], &mut nexts, &mut times);
+                self.look::<MAPPED>(&walks.going_cells[first..][..len], &mut nexts, &mut times, &mut uplifts);
                 for i in 0..len {
                     let (cell, ticket) =
                         (walks.going_cells[(first + i) % BATCH], walks.going_tickets[(first + i) % BATCH]);
                     let (next, time, number) = (nexts[i], times[i], ticket.number());
-                    if MAPPED && next != cell {
-                        walks.lifted[number] += self.uplift(cell) * time.min(ticket.time_left());
+                    if MAPPED {
+                        walks.lifted[number] += uplifts[i] * time.min(ticket.time_left());
                     }
                     (walks.cells[number], walks.nexts[number]) = (cell, next);
                     (walks.tickets[number], walks.times[number]) = (ticket, time);
@@ -123,11 +123,16 @@ impl Rivers<'_> {
             *ticket = Ticket::new(number);
         }
         for (cells, first) in origins.chunks(GROUP).zip((0..).step_by(GROUP)) {
-            self.look::<MAPPED>(cells, &mut walks.nexts[first..], &mut walks.times[first..]);
+            self.look::<MAPPED>(
+                cells,
+                &mut walks.nexts[first..],
+                &mut walks.times[first..],
+                &mut walks.lifted[first..],
+            );
         }
         if MAPPED {
-            for ((lifted, &cell), time) in walks.lifted.iter_mut().zip(origins).zip(&walks.times) {
-                *lifted = self.uplift(cell) * PASS_TIME.min(*time);
+            for (lifted, time) in walks.lifted[..count].iter_mut().zip(&walks.times) {
+                *lifted *= PASS_TIME.min(*time);
             }
         }
         let (mut marks, mut going) = (Marks::NONE, 0);
@@ -145,9 +150,15 @@ impl Rivers<'_> {
         going
     }
 
-    /// Finds the receivers and travel times of at most [`GROUP`] cells.
+    /// Finds the receivers and travel times of at most [`GROUP`] cells, and any uplift factors.
     #[inline(always)]
-    fn look<const MAPPED: bool>(&self, cells: &[u32], nexts: &mut [u32], times: &mut [u32]) {
+    fn look<const MAPPED: bool>(
+        &self,
+        cells: &[u32],
+        nexts: &mut [u32],
+        times: &mut [u32],
+        uplifts: &mut [u32],
+    ) {
         let len = cells.len().min(GROUP);
         let (mut links, mut indices, nexts) = ([Link::default(); GROUP], [0; GROUP], &mut nexts[..len]);
         gather(self.links, cells, &mut links);
@@ -157,16 +168,13 @@ impl Rivers<'_> {
         }
         gather(self.travel_times, &indices[..len], times);
         if MAPPED {
-            for (time, &cell) in times.iter_mut().zip(cells) {
-                let hardened =
-                    (u64::from(*time) * u64::from(self.factors[cell as usize] >> 16)) >> FACTOR_BITS;
-                *time = if *time == NEVER { NEVER } else { hardened.clamp(1, NEVER.into()) as u32 };
+            let (times, uplifts) = (&mut times[..len], &mut uplifts[..len]);
+            gather(self.factors, cells, uplifts);
+            for i in 0..len {
+                let hardened = (u64::from(times[i]) * u64::from(uplifts[i] >> 16)) >> FACTOR_BITS;
+                times[i] = if times[i] == NEVER { NEVER } else { hardened.clamp(1, NEVER.into()) as u32 };
+                uplifts[i] = if nexts[i] == cells[i] { 0 } else { uplifts[i] & 0xffff };
             }
         }
-    }
-
-    #[inline(always)]
-    fn uplift(&self, cell: u32) -> u32 {
-        self.factors[cell as usize] & 0xffff
     }
 }
