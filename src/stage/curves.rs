@@ -4,6 +4,8 @@
 
 use std::sync::LazyLock;
 
+use glam::FloatExt;
+
 /// The Gaussian is exactly 0 from this many widths on.
 pub const GAUSSIAN_REACH: f64 = 3.0;
 
@@ -28,7 +30,7 @@ impl Table {
             return 0.0;
         }
         let step = steps as u32;
-        mix(self.values[step as usize], self.values[step as usize + 1], steps - f64::from(step))
+        self.values[step as usize].lerp(self.values[step as usize + 1], steps - f64::from(step))
     }
 }
 
@@ -45,19 +47,6 @@ pub fn softplus(d: f64) -> f64 {
     static TABLE: LazyLock<Table> =
         LazyLock::new(|| Table::new(5.0, |d| libm::log1p(libm::exp(-2.0 * d)) / 2.0));
     d.max(0.0) + TABLE.at(d)
-}
-
-/// Eases from 0 to 1 as `t` goes from 0 to 1.
-#[inline]
-pub fn smoothstep(t: f64) -> f64 {
-    let t = t.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
-/// Exactly `from` at a share of 0, and exactly `to` at 1.
-#[inline]
-pub fn mix(from: f64, to: f64, share: f64) -> f64 {
-    from * (1.0 - share) + to * share
 }
 
 #[cfg(test)]

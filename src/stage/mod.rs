@@ -12,7 +12,9 @@
 //! # Ok::<(), quell::Error>(())
 //! ```
 
+mod bed;
 mod campaign;
+mod clearance;
 mod corridor;
 mod curves;
 mod design;
@@ -28,7 +30,11 @@ pub use campaign::{Archetype, BLOCK, FORD_STAGE, JOURNEY, Plan};
 pub use corridor::{Corridor, Gateway};
 pub use scatter::{Obstacle, ObstacleKind};
 
-use self::{corridor::Bed, design::Design, route::Route};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use self::{bed::Bed, design::Design, route::Route};
 use crate::error::Result;
 use crate::{Raster, Settings, fixed};
 
@@ -71,13 +77,13 @@ impl Stage {
         let design = Design::new(plan);
         let corridor = Corridor::new(&route, &design);
         let clearance = corridor.clearance(&route, design.reach());
-        let ground = Ground { plan, knobs, route: &route, design: &design, clearance: &clearance };
+        let sketch = Sketch { plan, knobs, route: &route, design: &design, clearance: &clearance };
 
-        let mut heights = land::raise(&ground);
-        let bed = Bed::new(&ground, &heights);
-        water::carve(&ground, &mut heights);
+        let mut heights = land::raise(&sketch);
+        let bed = Bed::new(&sketch, &heights);
+        water::carve(&sketch, &mut heights);
         if knobs.weathering > 0.0 {
-            weather::erode(&ground, &mut heights)?;
+            weather::erode(&sketch, &mut heights)?;
         }
         bed.set(&mut heights);
 
@@ -88,7 +94,7 @@ impl Stage {
             goal: route.to_map(design.goal()).into(),
             pen_radius_m: route.pen_radius_m,
             ford: design.river.map(|river| route.to_map(river.ford).into()),
-            obstacles: scatter::obstacles(&ground, &corridor, &heights),
+            obstacles: scatter::obstacles(&sketch, &corridor, &heights),
             corridor,
             heights: heights.map(|&metres| to_fixed(metres)),
         })
@@ -111,7 +117,7 @@ impl Stage {
 }
 
 /// What is decided before the ground is: each step that shapes it reads this.
-struct Ground<'a> {
+struct Sketch<'a> {
     plan: &'a Plan,
     knobs: &'a crate::settings::Stage,
     route: &'a Route,
@@ -120,12 +126,21 @@ struct Ground<'a> {
     clearance: &'a Raster<f32>,
 }
 
+/// Changes some rows of a raster, on all cores.
+fn each_row<T: Send>(raster: &mut Raster<T>, rows: Range<usize>, change: impl Fn(usize, &mut [T]) + Sync) {
+    const CELLS_A_TASK: usize = 1 << 13;
+    let width = raster.width();
+    let numbered = raster.cells_mut()[rows.start * width..rows.end * width].par_chunks_mut(width).zip(rows);
+    numbered.with_min_len(CELLS_A_TASK.div_ceil(width)).for_each(|(row, y)| change(y, row));
+}
+
 /// Rounds toward zero. The knobs' ranges keep every height far inside the fixed-point range.
 fn to_fixed(metres: f64) -> i32 {
     (metres * f64::from(fixed::UNITS_PER_M)) as i32
 }
 
 /// The slope at a cell, from its four neighbours.
+#[inline]
 pub(crate) fn slope(heights: &Raster<f64>, x: usize, y: usize, cell_m: f64) -> f64 {
     let at = |dx, dy| heights.clamped(x as isize + dx, y as isize + dy);
     glam::dvec2(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)).length() / (2.0 * cell_m)

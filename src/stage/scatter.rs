@@ -1,13 +1,15 @@
 //! Trees and rocks. The corridor, pens and gateways are left out of the scatter.
 
-use glam::{DVec2, dvec2};
+use glam::{DVec2, FloatExt, dvec2};
 use rand::RngExt;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::corridor::{self, Corridor};
+use super::clearance::{Strips, clearance};
+use super::corridor::Corridor;
 use super::curves::gaussian;
 use super::route::HALF_MAP;
-use super::{Ground, Point, WATER_LEVEL_M, slope};
+use super::{Point, Sketch, WATER_LEVEL_M, slope};
 use crate::{Raster, random};
 
 /// The distance between the spots where an obstacle may stand.
@@ -16,7 +18,8 @@ const PITCH_M: f64 = 2.5;
 /// How far a spot strays from its lattice, as a share of the pitch.
 const JITTER: f64 = 0.36;
 
-/// No obstacle's radius is larger.
+/// The least and greatest radius of any obstacle.
+const NARROWEST_M: f64 = 0.5;
 const WIDEST_M: f64 = 1.3;
 
 /// Ground lower than this above the water is beach.
@@ -38,12 +41,14 @@ impl ObstacleKind {
         ["tree", "rock"][self as usize]
     }
 
-    /// The least and greatest radius in metres, and the steepest ground that it stands on.
-    fn habit(self) -> (f64, f64, f64) {
-        match self {
-            Self::Tree => (0.5, 0.85, 0.75),
-            Self::Rock => (0.5, WIDEST_M, 1.0),
-        }
+    /// The greatest radius of one.
+    fn widest_m(self) -> f64 {
+        [0.85, WIDEST_M][self as usize]
+    }
+
+    /// The steepest ground that one stands on.
+    fn steepest(self) -> f64 {
+        [0.75, 1.0][self as usize]
     }
 }
 
@@ -68,14 +73,14 @@ struct Patch {
     per_width: DVec2,
 }
 
-fn patches(ground: &Ground) -> Vec<Patch> {
+fn patches(sketch: &Sketch) -> Vec<Patch> {
     let mut patches = Vec::new();
     let kinds = [
-        (ObstacleKind::Tree, ground.knobs.woods, 8.0..17.0),
-        (ObstacleKind::Rock, ground.knobs.rock_fields, 5.0..11.0),
+        (ObstacleKind::Tree, sketch.knobs.woods, 8.0..17.0),
+        (ObstacleKind::Rock, sketch.knobs.rock_fields, 5.0..11.0),
     ];
     for (kind, count, widths) in kinds {
-        let mut stream = ground.plan.stream(kind.name());
+        let mut stream = sketch.plan.stream(kind.name());
         let first_angle = stream.random_range(0.0..std::f64::consts::TAU);
         patches.extend((0..count).map(|n| {
             // Successive patches lie a golden angle apart, which spreads them round the map.
@@ -104,19 +109,16 @@ fn cover(patches: &[Patch], at: DVec2, draw: f64) -> Option<ObstacleKind> {
 }
 
 /// Every obstacle, on a jittered lattice that turns with the route.
-pub(super) fn obstacles(ground: &Ground, corridor: &Corridor, heights: &Raster<f64>) -> Vec<Obstacle> {
-    let route = ground.route;
-    let patches = patches(ground);
-    let maze = ground.design.maze.as_ref().map(|maze| {
+pub(super) fn obstacles(sketch: &Sketch, corridor: &Corridor, heights: &Raster<f64>) -> Vec<Obstacle> {
+    let route = sketch.route;
+    let patches = patches(sketch);
+    let maze = sketch.design.maze.as_ref().map(|maze| {
         let alleys = maze.alleys.iter().map(|ends| ends.map(|end| route.to_map(end)));
-        (
-            maze.walls,
-            corridor::distances(route, alleys, corridor.width / 2.0 + route.margin_m, 2.0 * WIDEST_M),
-        )
+        (maze.walls, clearance(route, &[Strips::new(route, alleys, corridor.width / 2.0, 2.0 * WIDEST_M)]))
     });
-    let key = random::key(ground.plan.own_seed(), "scatter");
+    let key = random::key(sketch.plan.own_seed(), "scatter");
     let pitch = PITCH_M / route.unit_m;
-    let obstacle = |(column, row): (i32, i32)| {
+    let obstacle = &|column: i32, row: i32| {
         let bits = random::hash_cell(key, column, row);
         let draw = |n: u32| random::signed_unit(random::hash(bits, n));
         let stagger = f64::from(row & 1) / 2.0;
@@ -128,15 +130,14 @@ pub(super) fn obstacles(ground: &Ground, corridor: &Corridor, heights: &Raster<f
             Some((walls, alleys)) => (cover.unwrap_or(*walls), alleys[cell]),
             None => (cover?, f32::MAX),
         };
-        let (least_m, greatest_m, steepest) = kind.habit();
-        let radius = least_m + (greatest_m - least_m) * draw(3).abs();
-        let clear = f64::from(ground.clearance[cell].min(alley_m)) > radius
+        let radius = NARROWEST_M.lerp_monotonic(kind.widest_m(), draw(3).abs());
+        let clear = f64::from(sketch.clearance[cell].min(alley_m)) > radius
             && corridor.gateways.iter().all(|way| on_map.distance(way.at.into()) > way.radius + radius);
         let footing = heights[cell] > WATER_LEVEL_M + BEACH_M
-            && slope(heights, cell.0, cell.1, route.cell_m) < steepest;
+            && slope(heights, cell.0, cell.1, route.cell_m) < kind.steepest();
         (clear && footing).then_some(Obstacle { kind, at: on_map.into(), radius })
     };
     let spots = (HALF_MAP * std::f64::consts::SQRT_2 / pitch) as i32 + 2;
-    let lattice = (-spots..=spots).flat_map(|row| (-spots..=spots).map(move |column| (column, row)));
-    lattice.filter_map(obstacle).collect()
+    let in_row = |row| (-spots..=spots).filter_map(move |column| obstacle(column, row));
+    (-spots..=spots).into_par_iter().flat_map_iter(in_row).collect()
 }

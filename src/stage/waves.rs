@@ -4,11 +4,13 @@
 //! multiplications a cell: a small share of what gradient noise costs.
 
 use std::f64::consts::{PI, TAU};
+use std::ops::Range;
 
 use glam::DVec2;
+use multiversion::multiversion;
 use rand::RngExt;
 
-use super::Ground;
+use super::Sketch;
 
 /// The turn from each wave to the next. The golden angle keeps any two from lining up.
 const TURN: f64 = PI * 0.381_966;
@@ -18,15 +20,16 @@ pub struct Waves(Vec<Wave>);
 
 struct Wave {
     /// The sine and cosine of the phase at each column of the first row, times the amplitude.
-    columns: [Vec<f32>; 2],
+    sines: Vec<f32>,
+    cosines: Vec<f32>,
     phase_a_row: f64,
 }
 
 impl Waves {
     /// `count` waves, with lengths in route units that fall from `longest` to `shortest`.
-    pub fn new(ground: &Ground, purpose: &str, count: u32, [longest, shortest]: [f64; 2]) -> Self {
-        let mut stream = ground.plan.stream(purpose);
-        let route = ground.route;
+    pub fn new(sketch: &Sketch, purpose: &str, count: u32, [longest, shortest]: [f64; 2]) -> Self {
+        let mut stream = sketch.plan.stream(purpose);
+        let route = sketch.route;
         let first_angle = stream.random_range(0.0..TAU);
         let length = |n: u32| longest * libm::pow(shortest / longest, f64::from(n) / f64::from(count - 1));
         // Amplitudes go with lengths, so that each wave adds as much slope as the next.
@@ -40,20 +43,26 @@ impl Waves {
             let first = DVec2::from_angle(phase_at(0, 0)) * length(n) / norm;
             let turns = std::iter::successors(Some(first), |&turn| Some(step.rotate(turn)));
             let (sines, cosines) = turns.take(route.cells).map(|turn| (turn.y as f32, turn.x as f32)).unzip();
-            Wave { columns: [sines, cosines], phase_a_row: phase_at(0, 1) - phase_at(0, 0) }
+            Wave { sines, cosines, phase_a_row: phase_at(0, 1) - phase_at(0, 0) }
         };
         Self((0..count).map(wave).collect())
     }
 
-    /// The field along one row.
-    pub fn row(&self, y: usize) -> Vec<f32> {
-        let mut row = vec![0.0; self.0[0].columns[0].len()];
-        for Wave { columns: [sines, cosines], phase_a_row } in &self.0 {
-            let turn = DVec2::from_angle(phase_a_row * y as f64).as_vec2();
-            for ((value, sine), cosine) in row.iter_mut().zip(sines).zip(cosines) {
-                *value += sine * turn.x + cosine * turn.y;
-            }
-        }
-        row
+    /// The field along part of a row.
+    pub fn row(&self, y: usize, columns: Range<usize>) -> Vec<f32> {
+        sum(&self.0, y, columns)
     }
+}
+
+#[multiversion(targets = "simd")]
+fn sum(waves: &[Wave], y: usize, columns: Range<usize>) -> Vec<f32> {
+    let mut row = vec![0.0; columns.len()];
+    for Wave { sines, cosines, phase_a_row } in waves {
+        let turn = DVec2::from_angle(phase_a_row * y as f64).as_vec2();
+        let parts = sines[columns.clone()].iter().zip(&cosines[columns.clone()]);
+        for (value, (sine, cosine)) in row.iter_mut().zip(parts) {
+            *value += sine * turn.x + cosine * turn.y;
+        }
+    }
+    row
 }

@@ -1,10 +1,11 @@
 //! Weathering: Quell's erosion, run over a stage.
 
-use super::curves::smoothstep;
+use glam::FloatExt;
+
 use super::land::FLOOR_M;
-use super::{Ground, WATER_LEVEL_M, slope, to_fixed};
-use crate::erosion::{CpuRun, Inputs, MAX_FACTOR, Model, Run};
-use crate::{Raster, Result, Settings, fixed, random, settings};
+use super::{Sketch, WATER_LEVEL_M, slope, to_fixed};
+use crate::erosion::{CpuRun, MAX_FACTOR, Model, Run};
+use crate::{Raster, Result, fixed, random, settings};
 
 const PASSES: u32 = 16;
 
@@ -24,11 +25,11 @@ const ROUGHNESS: f64 = 1.5;
 const BASIN_FLOOR: f64 = 10.0;
 
 /// Erodes the heights. It makes no new water and leaves what there is.
-pub fn erode(ground: &Ground, heights: &mut Raster<f64>) -> Result<()> {
+pub fn erode(sketch: &Sketch, heights: &mut Raster<f64>) -> Result<()> {
     // A channel is one cell wide and follows the grid. A light blur hides that.
-    let worn = blurred(&blurred(&wear(ground, heights)?, (1, 0)), (0, 1));
+    let worn = blurred(&blurred(&wear(sketch, heights)?, (1, 0)), (0, 1));
     for (height, worn_m) in heights.cells_mut().iter_mut().zip(worn.cells()) {
-        *height = (*height - worn_m * ground.knobs.weathering).max(height.min(FLOOR_M));
+        *height = (*height - worn_m * sketch.knobs.weathering).max(height.min(FLOOR_M));
     }
     Ok(())
 }
@@ -41,12 +42,12 @@ fn blurred(raster: &Raster<f64>, (dx, dy): (isize, isize)) -> Raster<f64> {
 }
 
 /// The metres that full weathering takes from each cell.
-fn wear(ground: &Ground, land: &Raster<f64>) -> Result<Raster<f64>> {
-    let Ground { route, design, plan, knobs, .. } = *ground;
+fn wear(sketch: &Sketch, land: &Raster<f64>) -> Result<Raster<f64>> {
+    let Sketch { route, design, plan, knobs, .. } = *sketch;
     let (side, cell_m) = (route.cells, route.cell_m);
     let slopes = Raster::from_fn(side, side, |x, y| slope(land, x, y, cell_m));
     // Gentle ground barely erodes: the gullies belong on the ridges.
-    let softness = slopes.map(|slope| smoothstep((slope - 0.3) / 0.5));
+    let softness = slopes.map(|slope| slope.smoothstep(0.3, 0.8));
     let key = random::key(plan.own_seed(), "roughness");
     let bump = |x: usize, y: usize| {
         // The noise is turned off the grid's axes, and has features about nine cells across.
@@ -61,12 +62,8 @@ fn wear(ground: &Ground, land: &Raster<f64>) -> Result<Raster<f64>> {
         let on_floor = design.hollow.is_some_and(|centre| route.at_cell(x, y).distance(centre) < BASIN_FLOOR);
         land[(x, y)] <= WATER_LEVEL_M || on_floor || x.min(y) == 0 || x.max(y) == side - 1
     });
-    let inputs = Inputs {
-        heights: Some(start),
-        outlets: Some(outlets),
-        hardness: Some(softness.map(|&soft| (1.0 / soft as f32).min(MAX_FACTOR))),
-        uplift: None,
-    };
+    let hardness = softness.map(|&soft| (1.0 / soft as f32).min(MAX_FACTOR));
+    drop((slopes, softness));
     let erosion = settings::Erosion {
         passes: PASSES,
         uplift_m: 0.0,
@@ -77,9 +74,9 @@ fn wear(ground: &Ground, land: &Raster<f64>) -> Result<Raster<f64>> {
         infill: 0.0,
         max_slope: SLIDING_SLOPE * knobs.relief.max(1.0),
     };
-    let region = settings::Region { cell_m, ..settings::Region::default() };
-    let settings = Settings { region, erosion, ..Settings::default() };
-    let mut run = CpuRun::new(&Model::new(plan.own_seed(), &settings, &inputs)?);
+    let model =
+        Model::from_parts(plan.own_seed(), &erosion, cell_m, start, &outlets, [None, Some(&hardness)])?;
+    let mut run = CpuRun::new(&model);
     run.advance(PASSES)?;
     let eroded = run.snapshot()?.region.heights;
 
