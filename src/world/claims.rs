@@ -5,8 +5,6 @@
 //! another one needs is kept along with it, and claims that need the same exactly-one site must
 //! share a region, so they are merged.
 
-use std::sync::Arc;
-
 use super::Rules;
 use super::mask::Mask;
 
@@ -53,7 +51,7 @@ pub struct Claim {
 }
 
 /// The claims of a rule set, given the rules that were decided before it came into force.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Claims {
     pub claims: Vec<Claim>,
     /// For each rule, the claims that want something of it, and what.
@@ -65,11 +63,6 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// The claims in a new world.
-    pub fn fresh(rules: &Rules) -> Arc<Self> {
-        Arc::new(Self::new(rules, vec![None; rules.entries.len()]).expect("rules are checked when they load"))
-    }
-
     pub fn new(rules: &Rules, kept: Vec<Option<Mask>>) -> Result<Self, Collision> {
         let count = kept.len();
         let mut tracer = Tracer::new(rules, &kept);

@@ -41,7 +41,7 @@ pub use self::{
     survey::{MAX_SURVEY_SEEDS, Rate, survey},
     travel::Discovery,
 };
-use self::{claims::Claims, revise::Revision, rule::fold, steering::Steering};
+use self::{revise::Revision, rule::fold, steering::Steering};
 use crate::error::{Result, refuse, suggestion};
 use crate::{Settings, random};
 
@@ -73,7 +73,7 @@ impl World {
             resets: 0,
             unlocked: BTreeSet::new(),
             revision: None,
-            steering: Steering::fresh(seed, &rules, Claims::fresh(&rules)),
+            steering: Steering::fresh(seed, &rules),
             rules,
         };
         world.generate();
@@ -147,7 +147,9 @@ impl World {
     fn generate(&mut self) {
         // Rules that came with a revision act only beyond the frontier as it then stood.
         let nearest_m = self.revision.as_ref().map_or(0.0, |revision| revision.at_m.floor() + 1.0);
+        let mut added = 0;
         while let Some((index, chosen)) = self.steering.decide_next(&self.rules, self.generated_to_m) {
+            added |= chosen;
             let entry = &self.rules.entries[index];
             let [from_m, to_m] = self.rules.rules()[index].distance_m;
             let from_m = from_m.max(nearest_m).min(to_m);
@@ -165,6 +167,11 @@ impl World {
                 }
             }
         }
-        self.regions.iter_mut().for_each(|region| region.arrange(self.generated_to_m));
+        for (place, region) in self.regions.iter_mut().enumerate() {
+            if mask::has(added, place) {
+                region.sort_beyond();
+            }
+            region.within = region.all.partition_point(|site| site.distance_m <= self.generated_to_m);
+        }
     }
 }

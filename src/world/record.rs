@@ -94,6 +94,7 @@ impl World {
             };
             for (region, saved) in world.regions.iter_mut().zip(&saved) {
                 (region.all, region.within) = (saved.all.iter().filter(older).cloned().collect(), 0);
+                region.sort_beyond();
             }
             world.steering = revision.steering(world.seed, &world.rules, &world.regions)?;
             world.revision = Some(revision);
@@ -102,24 +103,22 @@ impl World {
         world.extend(record.generated_to_m)?;
 
         for (drawn, saved) in world.regions.iter().zip(&saved) {
-            let place = |site: &Site| (site.distance_m, site.seed);
-            if !drawn.all.iter().map(place).eq(saved.all.iter().map(place))
-                || !drawn.all.iter().map(Site::name).eq(saved.all.iter().map(Site::name))
-            {
+            if !drawn.all.iter().map(placing).eq(saved.all.iter().map(placing)) {
                 refuse!("the sites of {:?} are not those that its seed and rules give", saved.name);
             }
         }
         let found = saved.iter().flat_map(Region::sites).filter(|site| site.discovered);
-        if !found
-            .flat_map(|site| &site.contents.unlocks)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .eq(&record.unlocked)
-        {
+        let unlocked: BTreeSet<_> = found.flat_map(|site| &site.contents.unlocks).collect();
+        if !unlocked.into_iter().eq(&record.unlocked) {
             refuse!("what it lists as unlocked is not what its discovered sites unlock");
         }
         Ok(Self { regions: saved, resets: record.resets, unlocked: record.unlocked, ..world })
     }
+}
+
+/// What the seed and the rules decide of a site.
+fn placing(site: &Site) -> (&str, f64, u64) {
+    (site.name(), site.distance_m, site.seed)
 }
 
 impl RegionRecord {

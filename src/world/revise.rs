@@ -57,7 +57,7 @@ impl World {
                     site.contents = Arc::clone(&self.rules.entries[index].contents);
                 }
             }
-            region.arrange(self.generated_to_m);
+            region.sort_beyond();
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! One rule.
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// A limit on how many regions have a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,5 +127,6 @@ impl Rule {
 
 /// The form in which names are compared: letter case, outer spaces and how accents are encoded do not count.
 pub(super) fn fold(name: &str) -> String {
-    name.trim().to_lowercase().nfc().collect()
+    let lower = name.trim().to_lowercase();
+    if is_nfc(&lower) { lower } else { lower.nfc().collect() }
 }

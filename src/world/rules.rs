@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::claims::Claims;
+use super::claims::{Claims, Collision};
 use super::mask::{self, Mask};
 use super::rule::{Rule, fold};
 use super::site::Contents;
@@ -30,6 +30,8 @@ pub struct Rules {
     rules: Vec<Rule>,
     pub(super) entries: Vec<Entry>,
     by_key: HashMap<String, usize>,
+    /// What its promises need in a new world.
+    pub(super) claims: Arc<Claims>,
 }
 
 /// A rule's names, looked up.
@@ -106,7 +108,7 @@ impl Rules {
         typed.iter().enumerate().for_each(|(place, &index)| decided_at[index] = place);
         by_key.values_mut().for_each(|index| *index = decided_at[*index]);
 
-        let mut checked = Self { regions, rules, entries: Vec::new(), by_key };
+        let mut checked = Self { regions, rules, entries: Vec::new(), by_key, claims: Arc::default() };
         let in_rule = |index: usize, (key, problem): Fault| at(Some(typed[index]), key, problem);
         let entries =
             (0..typed.len()).map(|index| checked.entry(index).map_err(|fault| in_rule(index, fault)));
@@ -114,13 +116,12 @@ impl Rules {
         (0..typed.len())
             .try_for_each(|index| checked.check_order(index).map_err(|fault| in_rule(index, fault)))?;
 
-        let claims = Claims::new(&checked, vec![None; typed.len()]);
-        match claims.and_then(|claims| Steering::new(0, &checked, Arc::new(claims))) {
-            Ok(_) => Ok(checked),
-            Err(collision) => {
-                refuse!("{}", collision.describe(&checked, |index| lines(Some(typed[index]), "site")))
-            }
-        }
+        let refusal = |collision: Collision| {
+            Error::Input(collision.describe(&checked, |index| lines(Some(typed[index]), "site")))
+        };
+        let claims = Arc::new(Claims::new(&checked, vec![None; typed.len()]).map_err(refusal)?);
+        Steering::new(0, &checked, Arc::clone(&claims)).map_err(refusal)?;
+        Ok(Self { claims, ..checked })
     }
 
     fn entry(&self, index: usize) -> Result<Entry, Fault> {
@@ -223,7 +224,11 @@ pub(super) fn check_name(name: &str) -> Result<(), String> {
 fn check_rule(rule: &Rule) -> Result<(), Fault> {
     let (site, [from_m, to_m]) = (&rule.site, rule.distance_m);
     check_name(site).map_err(|problem| ("site", problem))?;
-    rule.unlocks.iter().try_for_each(|name| check_name(name)).map_err(|problem| ("unlocks", problem))?;
+    for (key, names) in
+        [("requires", &rule.requires), ("excludes", &rule.excludes), ("unlocks", &rule.unlocks)]
+    {
+        names.iter().try_for_each(|name| check_name(name)).map_err(|problem| (key, problem))?;
+    }
     if let Some(wild) = rule.distance_m.iter().find(|metres| !(0.0..=MAX_DISTANCE_M).contains(*metres)) {
         let problem = format!("{site:?} is {wild:?} m away, but must be from 0 to {MAX_DISTANCE_M} m");
         return Err(("distance_m", problem));

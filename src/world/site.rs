@@ -105,11 +105,10 @@ impl Region {
         }
     }
 
-    /// Puts the sites beyond the old frontier in order, and marks the new frontier among them.
-    pub(super) fn arrange(&mut self, frontier_m: f64) {
+    /// Puts the sites beyond the frontier in order. The stable sort is quick where most already are.
+    pub(super) fn sort_beyond(&mut self) {
         let nearer =
             |a: &Site, b: &Site| a.distance_m.total_cmp(&b.distance_m).then_with(|| a.name().cmp(b.name()));
-        self.all[self.within..].sort_unstable_by(nearer);
-        self.within = self.all.partition_point(|site| site.distance_m <= frontier_m);
+        self.all[self.within..].sort_by(nearer);
     }
 }

@@ -39,8 +39,8 @@ pub struct Steering {
 
 impl Steering {
     /// For a new world. Its regions are all alike, so the search goes as it did when the rules loaded.
-    pub fn fresh(seed: u64, rules: &Rules, claims: Arc<Claims>) -> Self {
-        Self::new(seed, rules, claims).expect("rules are checked when they load")
+    pub fn fresh(seed: u64, rules: &Rules) -> Self {
+        Self::new(seed, rules, Arc::clone(&rules.claims)).expect("rules are checked when they load")
     }
 
     /// Finds a region for every claim.
@@ -166,15 +166,17 @@ impl Steering {
 
     /// The regions where a claim that holds none would disagree with no other.
     fn room(&self, rules: &Rules, claim: usize) -> Mask {
-        open_wants(&self.claims, claim, self.decided.len()).fold(
-            self.viable[claim],
-            |room, (rule, present)| {
-                let [without, with] = self.pinned[rule];
-                let free = rules.all_regions() & !with;
-                let last_free = free.is_power_of_two() && rules.rules()[rule].has(Limit::NotAll);
-                room & !if present { without | if last_free { free } else { 0 } } else { with }
-            },
-        )
+        let mut room = self.viable[claim];
+        for (rule, present) in open_wants(&self.claims, claim, self.decided.len()) {
+            let [without, with] = self.pinned[rule];
+            room &= !if present { without } else { with };
+            // A not-all site may not be pinned in the last region that is free of it.
+            let free = rules.all_regions() & !with;
+            if present && free.is_power_of_two() && rules.rules()[rule].has(Limit::NotAll) {
+                room &= !free;
+            }
+        }
+        room
     }
 
     /// Adds a claim's pins to its region, or with −1 takes them away.

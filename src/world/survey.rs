@@ -1,13 +1,11 @@
 //! How often each site appears, over many seeds.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Rules;
-use super::claims::Claims;
 use super::steering::Steering;
 use crate::error::{Result, refuse};
 use crate::random::MAX_SEED;
@@ -62,10 +60,9 @@ pub fn survey(rules: &Rules, seeds: Range<u64>) -> Result<Vec<Rate>> {
     if !(1..=MAX_SURVEY_SEEDS).contains(&worlds) {
         refuse!("a survey takes 1 to {MAX_SURVEY_SEEDS} seeds, not {worlds}");
     }
-    let claims = Claims::fresh(rules);
     let none = || vec![Tally::NONE; rules.rules().len()];
     let count_world = |mut tallies: Vec<Tally>, seed: u64| {
-        let mut steering = Steering::fresh(seed & MAX_SEED, rules, Arc::clone(&claims));
+        let mut steering = Steering::fresh(seed & MAX_SEED, rules);
         while let Some((index, chosen)) = steering.decide_next(rules, f64::INFINITY) {
             let (count, eligible) =
                 (chosen.count_ones(), steering.eligible(rules, index).count_ones().into());

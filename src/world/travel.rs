@@ -1,8 +1,8 @@
 //! Travelling along a region, and what it finds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::{Site, World};
+use super::{Region, Site, World};
 use crate::error::Result;
 
 /// A site that the player has just reached.
@@ -24,8 +24,8 @@ impl World {
     pub fn travel(&mut self, region: &str, to_m: f64) -> Result<Vec<Discovery>> {
         let index = self.region_index(region)?;
         self.extend(to_m)?;
-        let is_new = |site: &Site| !site.discovered && site.distance_m <= to_m;
         let region = &mut self.regions[index];
+        let behind = region.all.partition_point(|site| site.distance_m < region.travelled_m);
         region.travelled_m = region.travelled_m.max(to_m + 0.0);
         let discover = |site: &mut Site| {
             site.discovered = true;
@@ -37,15 +37,23 @@ impl World {
                 unlocks: unlocks.cloned().collect(),
             }
         };
-        Ok(region.all.iter_mut().filter(|site| is_new(site)).map(discover).collect())
+        let reached = region.all[behind..].iter_mut().take_while(|site| site.distance_m <= to_m);
+        Ok(reached.filter(|site| !site.discovered).map(discover).collect())
     }
 
     /// Whether saving this world over another would lose none of the player's progress there.
     pub fn has_progress_of(&self, other: &Self) -> bool {
-        other.regions.iter().filter(|theirs| theirs.travelled_m > 0.0).all(|theirs| {
-            self.seed == other.seed
-                && self.region(&theirs.name).is_ok_and(|ours| ours.travelled_m >= theirs.travelled_m)
-        })
+        let found = |region: &Region| -> HashSet<u64> {
+            region.sites().iter().filter(|site| site.discovered).map(|site| site.seed).collect()
+        };
+        let is_kept = |theirs: &Region| {
+            let covers = |ours: &Region| {
+                ours.travelled_m >= theirs.travelled_m && found(ours).is_superset(&found(theirs))
+            };
+            let untouched = theirs.travelled_m == 0.0 && found(theirs).is_empty();
+            untouched || (self.seed == other.seed && self.region(&theirs.name).is_ok_and(covers))
+        };
+        self.unlocked.is_superset(&other.unlocked) && other.regions.iter().all(is_kept)
     }
 
     /// Everything that discoveries have unlocked.

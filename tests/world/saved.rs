@@ -39,9 +39,17 @@ fn a_newer_or_damaged_file_is_refused() {
     for (place, value, says) in edits {
         let mut file: Value = serde_json::from_str(VERSION_1).unwrap();
         *file.pointer_mut(place).unwrap() = value;
-        assert_says(&format!("{place}: {}", refusal(parse(&file.to_string()))), &[says]);
+        assert_says(&refusal(parse(&file.to_string())), &[says]);
     }
     assert_says(&refusal(parse(&VERSION_1[..VERSION_1.len() / 2])), &["not a sound world file"]);
+}
+
+#[test]
+fn sites_from_before_a_revision_must_be_in_order_too() {
+    let mut file: Value = serde_json::from_str(VERSION_1).unwrap();
+    let sites = file.pointer_mut("/regions/0/sites").unwrap().as_array_mut().unwrap();
+    sites.reverse();
+    assert_says(&refusal(parse(&file.to_string())), &["not those that its seed and rules give"]);
 }
 
 #[test]

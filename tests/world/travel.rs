@@ -33,6 +33,23 @@ fn each_site_is_discovered_once_and_each_unlock_given_once() {
 }
 
 #[test]
+fn progress_is_the_way_travelled_the_sites_found_and_the_unlocks() {
+    let travelled = |rule: &str, to_m: f64| {
+        let mut world = World::new(1, rules(&[rule]));
+        world.travel("north", to_m).unwrap();
+        world
+    };
+    let (gate, keyed_gate) =
+        ("site = 'gate', distance_m = 0", "site = 'gate', distance_m = 0, unlocks = 'key'");
+    assert!(travelled(gate, 9.0).has_progress_of(&travelled(gate, 5.0)));
+    assert!(!travelled(gate, 5.0).has_progress_of(&travelled(gate, 9.0)));
+    assert!(!World::new(1, rules(&[gate])).has_progress_of(&travelled(gate, 0.0)));
+    assert!(!travelled("site = 'inn', distance_m = 0", 9.0).has_progress_of(&travelled(gate, 5.0)));
+    assert!(!travelled(gate, 9.0).has_progress_of(&travelled(keyed_gate, 5.0)));
+    assert!(World::new(2, rules(&[gate])).has_progress_of(&world(1, &rules(&[gate]), FAR_M)));
+}
+
+#[test]
 fn a_bad_journey_is_refused_and_changes_nothing() {
     let mut world = world(1, &Rules::default(), 1000.0);
     let before = world.clone();
