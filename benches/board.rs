@@ -7,14 +7,15 @@ use std::sync::{Arc, OnceLock};
 
 use divan::{Bencher, black_box};
 use glam::DVec2;
-use quell::Settings;
-use quell::erosion::Region;
+use quell::erosion::{Model, Region};
 use quell::ground::{Ground, rank_windows};
 use quell::io::Project;
 use quell::io::board::{RegionFrame, SavedBoard, picture};
+use quell::layers::detail;
 use quell::layout::{Kind, Regeneration};
 use quell::pipeline::board::Board;
 use quell::pipeline::{Backend, Eroder, Request};
+use quell::{Result, Settings};
 
 const TIMES: [u32; 2] = [1, 10];
 
@@ -34,7 +35,7 @@ fn case(seed: u64, times: u32) -> Case {
         (settings.region.width, settings.region.height, settings.layout.crossings) = (300, 300, 20);
     }
     let project = Project { request: Request::new(seed, settings), place: None };
-    let region = Eroder::new(Backend::Cpu).erode(&project.request).unwrap().region;
+    let region = erode(&project.request.model().unwrap()).unwrap();
     let board = Board::from_region(&region, seed, &project.request.settings).unwrap();
     Case { region, saved: SavedBoard { board, region: RegionFrame::of(&project) } }
 }
@@ -96,6 +97,27 @@ fn layers_at_10000_points(bencher: Bencher, times: u32) {
             black_box((layers.height_m(point), layers.trail(point), layers.woodland(point)));
         }
     });
+}
+
+fn erode(model: &Model) -> Result<Arc<Region>> {
+    Ok(Eroder::new(Backend::Cpu).erode_model(model)?.region)
+}
+
+#[divan::bench(args = TIMES, sample_count = 10)]
+fn board_detail_3(bencher: Bencher, times: u32) {
+    each(bencher, times, |_, SavedBoard { board, .. }| {
+        detail::board(board.seed, &board.layers(), 3, &mut erode).map(drop)
+    });
+}
+
+/// On the default region, and on one with ten times its cells.
+#[divan::bench(args = [(151, 174), (478, 550)], sample_count = 5)]
+fn region_detail_3(bencher: Bencher, size: (u32, u32)) {
+    let mut request = Request::new(7, Settings::default());
+    (request.settings.region.width, request.settings.region.height) = size;
+    let region = erode(&request.model().unwrap()).unwrap();
+    bencher
+        .bench(|| detail::region(request.seed, &request.settings, &request.inputs, &region, 3, &mut erode));
 }
 
 #[divan::bench(args = TIMES, sample_count = 20)]

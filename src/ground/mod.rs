@@ -4,10 +4,12 @@
 //! `[0, 0]` is the origin. The board's north is its own; its [`Window`] says how it lies in the region.
 
 mod creeks;
+mod heights;
 mod lattice;
 mod pace;
 mod rank;
 mod scenery;
+mod segment;
 mod sight;
 mod trace;
 mod window;
@@ -15,14 +17,15 @@ mod window;
 use std::sync::OnceLock;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 pub use creeks::{Creek, Creeks};
+pub use heights::Span;
+pub(crate) use heights::cubic_m;
 pub(crate) use lattice::{Lattice, Link};
 pub(crate) use pace::LONGEST_MS;
 pub use pace::{SIDE_LENGTH, minutes_from_ms, speed_km_h, walk_ms};
 pub use rank::{Candidate, Features, choose_window, rank_windows};
-pub(crate) use sight::distance_to_segment;
+pub(crate) use segment::{distance_to_segment, nearest_share};
 pub use sight::{EYE_M, LANDMARK_M, SIGHT_HEXES, Sight, Vista};
 pub use window::Window;
 pub(crate) use window::check_room;
@@ -45,27 +48,6 @@ pub struct Ground {
     tile_heights_m: Vec<f64>,
     lattice: Lattice,
     bench_scores: OnceLock<Vec<f64>>,
-}
-
-/// The lowest and highest ground.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Span {
-    /// The lowest height.
-    pub low_m: f64,
-    /// The highest height.
-    pub high_m: f64,
-}
-
-impl Span {
-    fn of(heights_m: impl Iterator<Item = f64>) -> Self {
-        let empty = Self { low_m: f64::INFINITY, high_m: f64::NEG_INFINITY };
-        heights_m.fold(empty, |span, h| Self { low_m: span.low_m.min(h), high_m: span.high_m.max(h) })
-    }
-
-    /// The highest less the lowest.
-    pub fn relief_m(self) -> f64 {
-        self.high_m - self.low_m
-    }
 }
 
 /// The tiles that some settings ask for.
@@ -208,15 +190,13 @@ impl Ground {
     /// The heightmap at a point, interpolated cubically. Layers are not in it.
     #[inline]
     pub fn height_m(&self, point: DVec2) -> f64 {
-        let cell = self.cell_at(point);
-        self.heights.cubic(cell.x, cell.y, |&height| f64::from(height)) / f64::from(fixed::UNITS_PER_M)
+        cubic_m(&self.heights, self.cell_at(point))
     }
 
     /// As [`Self::height_m`], but bilinear, which is quicker.
     #[inline]
     fn rough_height_m(&self, point: DVec2) -> f64 {
-        let cell = self.cell_at(point);
-        self.heights.linear(cell.x, cell.y, |&height| f64::from(height)) / f64::from(fixed::UNITS_PER_M)
+        heights::linear_m(&self.heights, self.cell_at(point))
     }
 
     #[inline]
@@ -271,7 +251,11 @@ impl Ground {
 
     /// How good a place a tile is for a bench, from 0 to 1. The margin scores 0.
     pub fn bench_score(&self, tile: Tile) -> f64 {
-        let scores = self.bench_scores.get_or_init(|| scenery::bench_scores(self));
+        // They are worked out before the lock is taken, as a thread that waits in rayon may come here again.
+        let scores = self.bench_scores.get().unwrap_or_else(|| {
+            let scores = scenery::bench_scores(self);
+            self.bench_scores.get_or_init(|| scores)
+        });
         self.grid().index(tile).map_or(0.0, |index| scores[index])
     }
 }

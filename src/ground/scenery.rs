@@ -1,5 +1,7 @@
 //! The bench score: how quiet a tile is, and how far down it looks.
 
+use rayon::prelude::*;
+
 use super::{Ground, LANDMARK_M, SIGHT_HEXES, Sight, Span};
 use crate::hex::Tile;
 
@@ -13,7 +15,7 @@ pub(super) fn bench_scores(ground: &Ground) -> Vec<f64> {
     let sight = Sight::rough(ground);
     let offsets: Vec<Tile> = Tile::default().around(1, SIGHT_HEXES).collect();
     let quiet = ranks(tiles.iter().map(|&tile| -roughness_m(ground, tile)).collect());
-    let overlook = ranks(tiles.iter().map(|&tile| overlook_m(ground, &sight, tile, &offsets)).collect());
+    let overlook = ranks(tiles.par_iter().map(|&tile| overlook_m(ground, &sight, tile, &offsets)).collect());
     let view = ground.settings().layout.view;
     let fourth = |rank: f64| (rank * rank) * (rank * rank);
     let mut scores = vec![0.0; grid.tile_count()];

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Ground;
+use super::{Ground, distance_to_segment};
 use crate::hex::{SPACING, Tile};
 
 /// The height of a viewer's eye.
@@ -30,13 +30,6 @@ pub struct Vista {
     pub line: [DVec2; 2],
     /// How far it reaches on each side of that line.
     pub half_width_m: f64,
-}
-
-/// The distance from a point to a segment.
-#[inline]
-pub(crate) fn distance_to_segment(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {
-    let along = (point - a).dot(b - a) / (b - a).length_squared().max(f64::MIN_POSITIVE);
-    point.distance(a.lerp(b, along.clamp(0.0, 1.0)))
 }
 
 /// Whether a line, between heights at two points, stays above the ground.

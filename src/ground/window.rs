@@ -7,11 +7,12 @@ use glam::{DAffine2, DVec2, Vec2Swizzles};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::heights::{cubic_m, linear_m};
 use crate::erosion::Region;
 use crate::erosion::flow::{OUTLET, OUTSIDE};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::hex::Grid;
-use crate::{Settings, fixed, random};
+use crate::{Settings, random};
 
 /// Random places tried for each window wanted, where some do not fit.
 const TRIES_PER_WINDOW: u32 = 200;
@@ -75,16 +76,13 @@ impl<'a> View<'a> {
     /// The region's height, interpolated bilinearly.
     #[inline]
     pub fn height_m(&self, position: DVec2) -> f64 {
-        let cell = self.to_cells.transform_point2(position);
-        self.region.heights.linear(cell.x, cell.y, |&height| f64::from(height))
-            / f64::from(fixed::UNITS_PER_M)
+        linear_m(&self.region.heights, self.to_cells.transform_point2(position))
     }
 
     /// The region's height, interpolated cubically.
     #[inline]
     pub fn smooth_height_m(&self, position: DVec2) -> f64 {
-        let cell = self.to_cells.transform_point2(position);
-        self.region.heights.cubic(cell.x, cell.y, |&height| f64::from(height)) / f64::from(fixed::UNITS_PER_M)
+        cubic_m(&self.region.heights, self.to_cells.transform_point2(position))
     }
 
     /// The board's rectangle grown by `cells` on every side.
@@ -169,8 +167,12 @@ impl Room {
     }
 }
 
-/// Refuses a region too small for a board, with the size needed.
+/// Refuses knobs that no region of some size could give a window for, whatever its ground.
 pub(crate) fn check_room(size: (usize, usize), cell_m: f64, settings: &Settings) -> Result<()> {
+    let (rank, candidates) = (settings.board.window, settings.board.candidates);
+    if rank > candidates {
+        refuse!("board.window is {rank}, but board.candidates is only {candidates}");
+    }
     let room = Room::new(size, cell_m, settings);
     room.slack_m(0.0).or(room.slack_m(FRAC_PI_2)).map(drop).ok_or_else(|| room.refusal())
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DVec2;
+use glam::{DVec2, FloatExt};
 
 use crate::ground::{Creek, Ground};
 use crate::hex::{Corner, Tile};
@@ -115,10 +115,7 @@ pub fn creek_lines(ground: &Ground) -> Vec<CreekLine> {
             }
         }
         if points.len() > 1 {
-            lines.push(CreekLine {
-                points,
-                areas_ha: round(areas_ha.collect(), |a, b, share| a + (b - a) * share),
-            });
+            lines.push(CreekLine { points, areas_ha: round(areas_ha.collect(), f64::lerp_monotonic) });
         }
     }
     lines

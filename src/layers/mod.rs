@@ -5,7 +5,7 @@ pub mod detail;
 mod lines;
 mod nearby;
 
-use glam::DVec2;
+use glam::{DVec2, FloatExt};
 
 pub use lines::{CreekLine, creek_lines, creek_width_m, smooth_walk, trail_lines};
 use nearby::Nearby;
@@ -47,7 +47,7 @@ pub struct Grading {
 impl Grading {
     /// A height after grading. Weights of 0 and 1 give the height and the level exactly.
     pub fn over(self, height_m: f64) -> f64 {
-        height_m * (1.0 - self.weight) + self.level_m * self.weight
+        height_m.lerp(self.level_m, self.weight)
     }
 }
 
@@ -66,15 +66,9 @@ pub struct Layers<'a> {
     near_creeks: Nearby<([DVec2; 2], f64)>,
 }
 
-/// 0 up to a distance of 0, rising smoothly to 1 at `width`.
-fn ramp(distance: f64, width: f64) -> f64 {
-    let share = (distance / width).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// 1 inside a border and 0 outside it, given the distance outside.
 fn cover(outside_m: f64) -> f64 {
-    1.0 - ramp(outside_m + 0.5 * FADE_M, FADE_M)
+    1.0 - outside_m.smoothstep(-0.5 * FADE_M, 0.5 * FADE_M)
 }
 
 fn least(distances: impl Iterator<Item = f64>) -> f64 {
@@ -82,7 +76,7 @@ fn least(distances: impl Iterator<Item = f64>) -> f64 {
 }
 
 fn pieces(points: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
-    points.windows(2).map(|pair| [pair[0], pair[1]])
+    points.array_windows().copied()
 }
 
 /// Every node's pad, but that of a spawn on a creek, which would dam it, or touching another pad.
@@ -113,23 +107,12 @@ impl<'a> Layers<'a> {
             let half_m = 0.5 * creek_width_m(area_ha, edge_m);
             (piece, half_m.max(corridor_m) + fringe_m, (piece, half_m))
         });
-        let trail_pieces = trail_lines.iter().flat_map(|line| pieces(line));
+        let graded = pads.iter().map(|&pad| (spot(pad.tile), (1.0 + GRADE) * edge_m, pad));
+        let clearings = layout.nodes.iter().map(|node| spot(node.tile));
         Self {
-            near_pads: Nearby::new(
-                ground,
-                pads.iter().map(|&pad| (spot(pad.tile), (1.0 + GRADE) * edge_m, pad)),
-            ),
-            near_nodes: Nearby::new(
-                ground,
-                layout
-                    .nodes
-                    .iter()
-                    .map(|node| (spot(node.tile), edge_m + fringe_m, ground.centre(node.tile))),
-            ),
-            near_trails: Nearby::new(
-                ground,
-                trail_pieces.map(|piece| (piece, TRAIL_WIDTH_M + fringe_m, piece)),
-            ),
+            near_pads: Nearby::new(ground, graded),
+            near_nodes: Nearby::new(ground, clearings.map(|spot| (spot, edge_m + fringe_m, spot[0]))),
+            near_trails: Nearby::lines(ground, &trail_lines, TRAIL_WIDTH_M + fringe_m),
             near_creeks: Nearby::new(ground, creek_pieces),
             vistas: layout.vistas(ground),
             ground,
@@ -172,9 +155,9 @@ impl<'a> Layers<'a> {
     /// How pads change the height, for use over any other heights.
     pub fn grading(&self, point: DVec2) -> Grading {
         let edge_m = self.ground.edge_m();
-        let weighted = self.near_pads.at(point).iter().map(|pad| {
+        let weighted = self.near_pads.at(point).map(|pad| {
             let outside_m = outside_hex(point - self.ground.centre(pad.tile), edge_m);
-            Grading { level_m: pad.level_m, weight: 1.0 - ramp(outside_m, GRADE * edge_m) }
+            Grading { level_m: pad.level_m, weight: 1.0 - outside_m.smoothstep(0.0, GRADE * edge_m) }
         });
         // Only the spawn's grading can overlap another's, and never on either pad.
         let blend = |a: Grading, b: Grading| {
@@ -190,17 +173,17 @@ impl<'a> Layers<'a> {
     /// How much of a point is pad, from 0 to 1.
     pub fn pad(&self, point: DVec2) -> f64 {
         let edge_m = self.ground.edge_m();
-        cover(least(self.near_nodes.at(point).iter().map(|&centre| outside_hex(point - centre, edge_m))))
+        cover(least(self.near_nodes.at(point).map(|&centre| outside_hex(point - centre, edge_m))))
     }
 
     /// How much of a point is trail material, from 0 to 1.
     pub fn trail(&self, point: DVec2) -> f64 {
-        cover(self.to_trail_m(point) - 0.5 * TRAIL_WIDTH_M)
+        cover(self.near_trails.distance_m(point) - 0.5 * TRAIL_WIDTH_M)
     }
 
     /// How much of a point is a creek's water, from 0 to 1.
     pub fn creek(&self, point: DVec2) -> f64 {
-        let pieces = self.near_creeks.at(point).iter();
+        let pieces = self.near_creeks.at(point);
         cover(least(pieces.map(|&(piece, half_m)| distance_to_segment(point, piece) - half_m)))
     }
 
@@ -211,18 +194,14 @@ impl<'a> Layers<'a> {
             return 0.0;
         }
         let (edge_m, corridor_m) = (self.ground.edge_m(), self.ground.corridor_m());
-        let clearings = self.near_nodes.at(point).iter().map(|centre| centre.distance(point) - edge_m);
-        let creeks = self.near_creeks.at(point).iter();
+        let clearings = self.near_nodes.at(point).map(|centre| centre.distance(point) - edge_m);
+        let creeks = self.near_creeks.at(point);
         let corridors =
             creeks.map(|&(piece, half_m)| distance_to_segment(point, piece) - half_m.max(corridor_m));
         let vistas =
             self.vistas.iter().map(|vista| distance_to_segment(point, vista.line) - vista.half_width_m);
-        let trail_m = self.to_trail_m(point) - TRAIL_WIDTH_M;
-        ramp(least(clearings.chain(corridors).chain(vistas)).min(trail_m), FRINGE * edge_m)
-    }
-
-    fn to_trail_m(&self, point: DVec2) -> f64 {
-        least(self.near_trails.at(point).iter().map(|&piece| distance_to_segment(point, piece)))
+        let trail_m = self.near_trails.distance_m(point) - TRAIL_WIDTH_M;
+        least(clearings.chain(corridors).chain(vistas)).min(trail_m).smoothstep(0.0, FRINGE * edge_m)
     }
 }
 

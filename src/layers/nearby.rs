@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::{least, pieces};
 use crate::ground::{Ground, distance_to_segment};
 
 #[derive(Clone, Debug)]
@@ -10,12 +11,14 @@ pub(super) struct Nearby<T> {
     squares_per_m: f64,
     columns: usize,
     rows: usize,
-    /// Where each square's things start in `things`, and then their count.
+    /// Where each square's things start in `filed`, and then their count.
     starts: Vec<u32>,
+    /// Places in `things`, square by square.
+    filed: Vec<u32>,
     things: Vec<T>,
 }
 
-impl<T: Copy> Nearby<T> {
+impl<T> Nearby<T> {
     /// Files each thing under the squares within its reach of its segment.
     pub fn new(ground: &Ground, things: impl Iterator<Item = ([DVec2; 2], f64, T)>) -> Self {
         let ([origin, last], square_m) = (ground.bounds(), ground.cell_m());
@@ -27,6 +30,7 @@ impl<T: Copy> Nearby<T> {
             columns,
             rows,
             starts: Vec::new(),
+            filed: Vec::new(),
             things: Vec::new(),
         };
         let mut filed = Vec::new();
@@ -37,16 +41,20 @@ impl<T: Copy> Nearby<T> {
                 let middle = origin + (DVec2::new(x as f64, y as f64) + 0.5) * square_m;
                 if distance_to_segment(middle, [a, b]) <= reach_m + std::f64::consts::FRAC_1_SQRT_2 * square_m
                 {
-                    filed.push((y * columns + x, thing));
+                    filed.push((y * columns + x, nearby.things.len() as u32));
                 }
             }
-        }
-        filed.sort_by_key(|&(square, _)| square);
-        for (place, &(square, thing)) in filed.iter().enumerate() {
-            nearby.starts.resize(square + 1, place as u32);
             nearby.things.push(thing);
         }
-        nearby.starts.resize(columns * rows + 1, filed.len() as u32);
+        // A counting sort: each square's end is found, and it is filled back to its start.
+        nearby.starts = vec![0; columns * rows + 1];
+        filed.iter().for_each(|&(square, _)| nearby.starts[square] += 1);
+        (1..nearby.starts.len()).for_each(|square| nearby.starts[square] += nearby.starts[square - 1]);
+        nearby.filed = vec![0; filed.len()];
+        for &(square, thing) in filed.iter().rev() {
+            nearby.starts[square] -= 1;
+            nearby.filed[nearby.starts[square] as usize] = thing;
+        }
         nearby
     }
 
@@ -58,9 +66,23 @@ impl<T: Copy> Nearby<T> {
 
     /// Everything that may reach a point.
     #[inline]
-    pub fn at(&self, point: DVec2) -> &[T] {
+    pub fn at(&self, point: DVec2) -> impl Iterator<Item = &T> {
         let (x, y) = self.square(point);
         let square = y * self.columns + x;
-        &self.things[self.starts[square] as usize..self.starts[square + 1] as usize]
+        let filed = &self.filed[self.starts[square] as usize..self.starts[square + 1] as usize];
+        filed.iter().map(|&thing| &self.things[thing as usize])
+    }
+}
+
+impl Nearby<[DVec2; 2]> {
+    /// Files the pieces of some lines.
+    pub fn lines(ground: &Ground, lines: &[Vec<DVec2>], reach_m: f64) -> Self {
+        Self::new(ground, lines.iter().flat_map(|line| pieces(line)).map(|piece| (piece, reach_m, piece)))
+    }
+
+    /// The distance to the nearest line. Beyond their reach it may be too great.
+    #[inline]
+    pub fn distance_m(&self, point: DVec2) -> f64 {
+        least(self.at(point).map(|&piece| distance_to_segment(point, piece)))
     }
 }

@@ -1,14 +1,16 @@
 //! Detail on a board: ravines and creek channels that give way to trails and pads.
 
-use glam::DVec2;
+use std::sync::Arc;
+
+use glam::{DVec2, FloatExt};
 
 use super::channels::Channels;
 use super::{Erode, check_levels, refine};
 use crate::erosion::{Inputs, Model};
-use crate::ground::distance_to_segment;
+use crate::ground::cubic_m;
 use crate::layers::nearby::Nearby;
-use crate::layers::{Layers, TRAIL_WIDTH_M, least, pieces, ramp};
-use crate::{Raster, Result, fixed};
+use crate::layers::{Layers, TRAIL_WIDTH_M};
+use crate::{Raster, Result};
 
 /// The width over which detail fades in beside a trail, in edge lengths.
 const VERGE: f64 = 0.4;
@@ -34,15 +36,14 @@ pub fn board<'a>(seed: u64, layers: &'a Layers, levels: u32, erode: &mut Erode) 
     (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (ground.cell_m(), 0, 0.0);
     let inputs = Inputs { heights: Some(ground.heights().clone()), ..Inputs::default() };
     let drained = erode(&Model::new(seed, &settings, &inputs)?)?;
-    let fine = refine(seed, &settings.erosion, None, drained, levels, erode)?;
+    let fine = refine(seed, &settings.erosion, None, &drained, levels, erode)?;
     let reach_m = 0.5 * TRAIL_WIDTH_M + VERGE * ground.edge_m();
-    let trails = layers.trail_lines().iter().flat_map(|line| pieces(line));
     Ok(BoardDetail {
         layers,
-        ravines: fine.heights.clone(),
         cell_m: fine.cell_m,
+        ravines: Arc::unwrap_or_clone(fine).heights,
         channels: Channels::new(seed, ground, layers.creek_lines()),
-        near_trails: Nearby::new(ground, trails.map(|piece| (piece, reach_m, piece))),
+        near_trails: Nearby::lines(ground, layers.trail_lines(), reach_m),
     })
 }
 
@@ -61,17 +62,14 @@ impl BoardDetail<'_> {
         let graded_m = grading.over(creek.map_or(rough_m, |creek| creek.with_banks(rough_m)));
         // Banks steepen toward a pad, so that only the pad of a crossing is cut.
         let cut_m = creek.map_or(graded_m, |creek| creek.with_bed(graded_m, 1.0 - 0.5 * grading.weight));
-        let to_trail_m =
-            least(self.near_trails.at(point).iter().map(|&piece| distance_to_segment(point, piece)));
-        let off_tread_m = to_trail_m - 0.5 * TRAIL_WIDTH_M;
+        let off_tread_m = self.near_trails.distance_m(point) - 0.5 * TRAIL_WIDTH_M;
         // A verge narrows where it would reach into the water.
         let room_m = off_tread_m + creek.map_or(f64::INFINITY, |creek| creek.outside_m.max(0.0));
         let verge_m = room_m.clamp(f64::EPSILON, VERGE * ground.edge_m());
         if off_tread_m >= verge_m {
             return cut_m;
         }
-        let plain_m = self.layers.height_m(point);
-        plain_m + (cut_m - plain_m) * ramp(off_tread_m, verge_m)
+        grading.over(ground.height_m(point)).lerp_monotonic(cut_m, off_tread_m.smoothstep(0.0, verge_m))
     }
 
     /// The height of the surface of the creek whose banks a point lies within, if there is one.
@@ -82,6 +80,6 @@ impl BoardDetail<'_> {
     fn ravines_m(&self, point: DVec2) -> f64 {
         let ground = self.layers.ground();
         let cell = (point - ground.bounds()[0] + 0.5 * ground.cell_m()) / self.cell_m - 0.5;
-        self.ravines.cubic(cell.x, cell.y, |&height| height.into()) / f64::from(fixed::UNITS_PER_M)
+        cubic_m(&self.ravines, cell)
     }
 }

@@ -4,11 +4,13 @@
 //! only fall. The bed takes up what it can by running between 2 and 5 m deep, and the banks are graded
 //! to make up the rest.
 
-use glam::DVec2;
+use std::collections::HashMap;
 
-use crate::ground::Ground;
+use glam::{DVec2, FloatExt};
+
+use crate::ground::{Ground, nearest_share};
 use crate::layers::nearby::Nearby;
-use crate::layers::{CreekLine, creek_width_m, ramp};
+use crate::layers::{CreekLine, creek_width_m};
 use crate::random;
 
 /// The least and greatest depth of a bed below its banks, a little inside 2 to 5 m.
@@ -57,9 +59,15 @@ impl Channels {
     pub fn new(seed: u64, ground: &Ground, lines: &[CreekLine]) -> Self {
         let edge_m = ground.edge_m();
         let mut creeks: Vec<Vec<Station>> = Vec::new();
+        let mut beds_m: HashMap<[u64; 2], f64> = HashMap::new();
+        let bits = |point: &DVec2| point.to_array().map(f64::to_bits);
         for line in lines {
-            let joined = creeks.iter().flatten().find(|station| Some(&station.point) == line.points.last());
-            creeks.push(stations(ground, line, joined.map(|station| station.bed_m)));
+            let joined_bed_m = line.points.last().and_then(|mouth| beds_m.get(&bits(mouth)).copied());
+            let stations = stations(ground, line, joined_bed_m);
+            for station in &stations {
+                beds_m.entry(bits(&station.point)).or_insert(station.bed_m);
+            }
+            creeks.push(stations);
         }
         let pieces = creeks.iter().flat_map(|stations| stations.array_windows()).map(|&[from, to]| {
             let reach_m = from.half_width_m.max(to.half_width_m) + (BANK + APRON) * edge_m;
@@ -74,11 +82,9 @@ impl Channels {
         let reach_m = (BANK + APRON) * self.edge_m;
         let (mut least_m, mut weights, mut levels_m) = (f64::INFINITY, 0.0, DVec2::ZERO);
         for [from, to] in self.pieces.at(point) {
-            let along = to.point - from.point;
-            let share =
-                ((point - from.point).dot(along) / along.length_squared().max(f64::EPSILON)).clamp(0.0, 1.0);
-            let mix = |from: f64, to: f64| from + (to - from) * share;
-            let distance_m = point.distance(from.point + along * share);
+            let share = nearest_share(point, [from.point, to.point]);
+            let mix = |from: f64, to: f64| from.lerp_monotonic(to, share);
+            let distance_m = point.distance(from.point + (to.point - from.point) * share);
             let outside_m = distance_m - mix(from.half_width_m, to.half_width_m);
             let nearness = (reach_m - outside_m).max(0.0) / (distance_m * distance_m + 1.0);
             let weight = nearness * nearness * nearness;
@@ -92,7 +98,7 @@ impl Channels {
                 let at = point / (across * self.edge_m);
                 random::noise(self.bank_key, at.x, at.y)
             };
-            let wander = ramp(1.0 + noise(1.1) + 0.5 * noise(0.3), 2.0);
+            let wander = (1.0 + noise(1.1) + 0.5 * noise(0.3)).smoothstep(0.0, 2.0);
             let bank_width_m = BANK * self.edge_m * (1.0 + 2.0 * wander) / 3.0;
             Section { outside_m: least_m, bed_m, bank_m, bank_width_m, apron_width_m: APRON * self.edge_m }
         })
@@ -102,13 +108,13 @@ impl Channels {
 impl Section {
     /// A height, graded toward the top of the bank.
     pub fn with_banks(self, height_m: f64) -> f64 {
-        let beyond = ramp(self.outside_m - self.bank_width_m, self.apron_width_m);
-        self.bank_m + (height_m - self.bank_m) * beyond
+        let beyond = (self.outside_m - self.bank_width_m).smoothstep(0.0, self.apron_width_m);
+        self.bank_m.lerp_monotonic(height_m, beyond)
     }
 
     /// A height, with the channel cut into it. The banks take `share` of their width.
     pub fn with_bed(self, height_m: f64, share: f64) -> f64 {
-        self.bed_m + (height_m - self.bed_m) * ramp(self.outside_m, share * self.bank_width_m)
+        self.bed_m.lerp_monotonic(height_m, self.outside_m.smoothstep(0.0, share * self.bank_width_m))
     }
 
     /// The water's surface, between the banks.

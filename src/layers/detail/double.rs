@@ -4,6 +4,9 @@
 //! string of pits. So the ground is sampled through a random warp, and the old rivers are cut again
 //! along the same warp, which keeps every valley draining as it did.
 
+use glam::{DVec2, Vec2};
+use rayon::prelude::*;
+
 use crate::erosion::Region;
 use crate::erosion::flow::{OUTLET, OUTSIDE, STEPS};
 use crate::fixed::{LIMIT, NODATA, UNITS_PER_M};
@@ -30,17 +33,29 @@ pub fn double(seed: u64, coarse: &Region, strength: f64) -> (Raster<i32>, Raster
     let (warp_key, rough_key) = (random::key(seed, "warp"), random::key(seed, "roughness"));
     let warp = Raster::from_fn(width, height, |x, y| {
         let bits = random::hash_cell(warp_key, x as i32, y as i32);
-        [bits, bits << 16].map(|bits| (WARP * random::signed_unit(bits)) as f32)
+        (WARP * DVec2::from([bits, bits << 16].map(random::signed_unit))).as_vec2()
     });
-    let doubling = Doubling { coarse, warp, sea: coarse.sea() };
-    let mut heights = Raster::from_fn(2 * width, 2 * height, |x, y| {
-        let rough = 1.0 + 0.5 * random::signed_unit(random::hash_cell(rough_key, x as i32, y as i32));
-        doubling.ground((x, y), strength * ROUGHNESS * rough)
+    let sea = coarse.sea();
+    let has_sea = sea.cells().contains(&true);
+    let wet_neighbours = Raster::from_fn(width, height, |x, y| {
+        let is_wet = |(dx, dy): &&(isize, isize)| *sea.clamped(x as isize + dx, y as isize + dy);
+        if has_sea { STEPS.iter().filter(is_wet).count() as u8 } else { 0 }
     });
-    let mut outlets = Raster::from_fn(2 * width, 2 * height, |x, y| {
-        coarse.receivers[(x / 2, y / 2)] == OUTLET && doubling.on_rim((x, y))
+    let doubling = Doubling { coarse, warp, sea, wet_neighbours };
+
+    let mut heights = Raster::filled(2 * width, 2 * height, 0);
+    let mut outlets = Raster::filled(2 * width, 2 * height, false);
+    let rows =
+        heights.cells_mut().par_chunks_mut(2 * width).zip(outlets.cells_mut().par_chunks_mut(2 * width));
+    rows.enumerate().for_each(|(y, (heights, outlets))| {
+        for (x, source) in doubling.sources(y).into_iter().enumerate() {
+            let rough = 1.0 + 0.5 * random::signed_unit(random::hash_cell(rough_key, x as i32, y as i32));
+            let level = doubling.sea_level((x, y), source);
+            heights[x] =
+                level.unwrap_or_else(|| doubling.ground((x, y), source, strength * ROUGHNESS * rough));
+            outlets[x] = level.is_some() || doubling.on_rim((x, y));
+        }
     });
-    doubling.flood_seas(&mut heights, &mut outlets);
     doubling.cut_rivers(&mut heights, &outlets);
     (heights, outlets)
 }
@@ -48,27 +63,35 @@ pub fn double(seed: u64, coarse: &Region, strength: f64) -> (Raster<i32>, Raster
 struct Doubling<'a> {
     coarse: &'a Region,
     /// How far from its own place the ground is sampled, in coarse cells.
-    warp: Raster<[f32; 2]>,
+    warp: Raster<Vec2>,
     sea: Raster<bool>,
+    /// How many of the eight cells round each are sea.
+    wet_neighbours: Raster<u8>,
 }
 
 impl Doubling<'_> {
-    /// The coarse position that a fine cell shows.
-    fn source(&self, (x, y): Cell) -> (f64, f64) {
-        let (u, v) = (x as f64 / 2.0 - 0.25, y as f64 / 2.0 - 0.25);
-        let shift = |axis: usize| self.warp.linear(u, v, |shift| shift[axis].into());
-        (u + shift(0), v + shift(1))
+    /// The coarse position that each cell of a fine row shows. The warp is interpolated bilinearly, and a
+    /// fine cell always lies a quarter of the way from its own coarse cell to the next.
+    fn sources(&self, y: usize) -> Vec<DVec2> {
+        let next = |at: usize, cells: usize| (at / 2 + 2 * (at % 2)).saturating_sub(1).min(cells - 1);
+        let (width, height) = self.warp.size();
+        let rows = [y / 2, next(y, height)].map(|row| self.warp.row(row));
+        let source = |x: usize| {
+            let [own, other] =
+                rows.map(|row| 0.75 * row[x / 2].as_dvec2() + 0.25 * row[next(x, width)].as_dvec2());
+            DVec2::new(x as f64, y as f64) / 2.0 - 0.25 + (0.75 * own + 0.25 * other)
+        };
+        (0..2 * width).map(source).collect()
     }
 
     /// A fine cell's height, raised by a share of the relief around it.
-    fn ground(&self, (x, y): Cell, raised: f64) -> i32 {
+    fn ground(&self, (x, y): Cell, DVec2 { x: u, y: v }: DVec2, raised: f64) -> i32 {
         let heights = &self.coarse.heights;
         let own = heights[(x / 2, y / 2)];
         if own == NODATA {
             return NODATA;
         }
         let known = |&height: &i32| if height == NODATA { own } else { height };
-        let (u, v) = self.source((x, y));
         let (right, bottom) = ((u + 1.0) as isize, (v + 1.0) as isize);
         let [a, b, c, d] =
             [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| known(heights.clamped(right - i, bottom - j)));
@@ -78,39 +101,26 @@ impl Doubling<'_> {
         (smooth as i32).min(CEILING).max(low)
     }
 
-    /// Whether a fine cell touches the border or nodata. A rim of outlets stays one cell wide.
+    /// Whether a fine cell is part of an outlet, and touches the border or nodata. So a rim of outlets
+    /// stays one cell wide.
     fn on_rim(&self, (x, y): Cell) -> bool {
-        STEPS.iter().any(|(dx, dy)| {
+        let is_outside = |(dx, dy): &(isize, isize)| {
             let next = self.coarse.receivers.get((x as isize + dx) >> 1, (y as isize + dy) >> 1);
             next.is_none_or(|&receiver| receiver == OUTSIDE)
-        })
+        };
+        self.coarse.receivers[(x / 2, y / 2)] == OUTLET && STEPS.iter().any(is_outside)
     }
 
-    /// Makes the seas outlets, with their shores rounded off and their heights unmixed with the land's.
-    fn flood_seas(&self, heights: &mut Raster<i32>, outlets: &mut Raster<bool>) {
-        if !self.sea.cells().contains(&true) {
-            return;
-        }
-        let levels = Raster::from_fn(heights.width(), heights.height(), |x, y| self.sea_level((x, y)));
-        for ((height, outlet), level) in
-            heights.cells_mut().iter_mut().zip(outlets.cells_mut()).zip(levels.cells())
-        {
-            if let Some(level) = level {
-                (*height, *outlet) = (*level, true);
-            }
-        }
-    }
-
-    /// A fine cell's height, if it lies in the sea.
-    fn sea_level(&self, (x, y): Cell) -> Option<i32> {
+    /// A fine cell's height, if it lies in the sea. Shores are rounded off, and the sea's heights are
+    /// not mixed with the land's.
+    fn sea_level(&self, (x, y): Cell, DVec2 { x: u, y: v }: DVec2) -> Option<i32> {
         let (column, row) = ((x / 2) as isize, (y / 2) as isize);
         let own = self.coarse.heights[(x / 2, y / 2)];
-        let wet = STEPS.iter().filter(|(dx, dy)| *self.sea.clamped(column + dx, row + dy)).count();
+        let wet = usize::from(self.wet_neighbours[(x / 2, y / 2)]);
         // Rounding would wipe out a pond or a painted stream one cell wide.
         if own == NODATA || wet < 3 {
             return self.sea[(x / 2, y / 2)].then_some(own);
         }
-        let (u, v) = self.source((x, y));
         if wet == STEPS.len() && self.sea[(x / 2, y / 2)] {
             return Some(self.coarse.heights.linear(u, v, |&height| height.into()).round() as i32);
         }
@@ -128,7 +138,7 @@ impl Doubling<'_> {
 
     /// The fine cell that stands for a coarse one: an outlet if it has one, else where the warp shows it.
     fn heir(&self, (x, y): Cell, outlets: &Raster<bool>) -> Cell {
-        let [east, south] = self.warp[(x, y)].map(|shift| usize::from(shift < 0.0));
+        let [east, south] = self.warp[(x, y)].to_array().map(|shift| usize::from(shift < 0.0));
         let children =
             [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| (2 * x + (east ^ i), 2 * y + (south ^ j)));
         children.into_iter().find(|&child| outlets[child]).unwrap_or(children[0])

@@ -39,30 +39,30 @@ pub fn region(
 ) -> Result<Arc<Region>> {
     check_levels(region.heights.size(), levels)?;
     let hardness = inputs.hardness_map(seed, settings)?;
-    refine(seed, &settings.erosion, hardness.as_ref(), Arc::new(region.clone()), levels, erode)
+    refine(seed, &settings.erosion, hardness.as_ref(), region, levels, erode)
 }
 
 fn refine(
     seed: u64,
-    coarse: &settings::Erosion,
+    knobs: &settings::Erosion,
     hardness: Option<&Raster<f32>>,
-    mut fine: Arc<Region>,
+    coarse: &Region,
     levels: u32,
     erode: &mut Erode,
 ) -> Result<Arc<Region>> {
+    let mut fine: Option<Arc<Region>> = None;
     for level in 1..=levels {
         let seed = random::derive_seed(seed, "detail", level.into());
         let strength = STRENGTHS[STRENGTHS.len().min(level as usize) - 1];
-        let cell_m = fine.cell_m / 2.0;
-        let (heights, outlets) = double(seed, &fine, strength);
-        drop(fine);
+        let cell_m = coarse.cell_m / f64::from(1 << level);
+        let (heights, outlets) = double(seed, fine.take().as_deref().unwrap_or(coarse), strength);
         let hardness = hardness.map(|map| stretched(map, heights.size()));
-        let knobs = recipe(coarse, cell_m, strength);
+        let knobs = recipe(knobs, cell_m, strength);
         let model = Model::from_parts(seed, &knobs, cell_m, heights, &outlets, [None, hardness.as_ref()])?;
         drop((outlets, hardness));
-        fine = erode(&model.with_top_speed(TOP_SPEED_CELLS))?;
+        fine = Some(erode(&model.with_top_speed(TOP_SPEED_CELLS))?);
     }
-    Ok(fine)
+    Ok(fine.unwrap_or_else(|| Arc::new(coarse.clone())))
 }
 
 /// Refuses more levels than a raster of some size has room for.
