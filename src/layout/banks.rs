@@ -6,9 +6,10 @@ use super::pads::Pads;
 use super::router::{Need, Router, Wish};
 use super::search::Route;
 use super::{Kind, Pass};
+use crate::hex::Tile;
 
 /// The crossings among some pads.
-pub(super) fn crossings<'a>(pads: &'a Pads) -> impl Iterator<Item = usize> + 'a {
+fn crossings<'a>(pads: &'a Pads) -> impl Iterator<Item = usize> + 'a {
     (0..pads.nodes.len()).filter(|&node| pads.nodes[node].kind == Kind::Crossing)
 }
 
@@ -37,10 +38,16 @@ fn differ(one: &[usize], other: &[usize]) -> bool {
 }
 
 /// Whether two banks of a crossing lead to two different nodes.
-pub(super) fn is_valid(network: &Network, pads: &Pads, crossing: usize) -> bool {
+fn is_valid(network: &Network, pads: &Pads, crossing: usize) -> bool {
     let banks = banks(pads.ground, pads.nodes[crossing].tile);
     let leads: Vec<_> = banks.iter().map(|bank| leads(network, pads, crossing, bank)).collect();
     (0..leads.len()).any(|bank| leads[..bank].iter().any(|other| differ(&leads[bank], other)))
+}
+
+/// The crossings that do not lead to two different nodes.
+pub(super) fn invalid(network: &Network, pads: &Pads) -> Vec<Tile> {
+    let invalid = crossings(pads).filter(|&crossing| !is_valid(network, pads, crossing));
+    invalid.map(|crossing| pads.nodes[crossing].tile).collect()
 }
 
 /// Gives each bank of each crossing a trail, and one more where both lead to the same node.
@@ -58,14 +65,14 @@ pub(super) fn lay(router: &mut Router) {
         for bank in &banks {
             if leads(&router.network, pads, crossing, bank).is_empty() {
                 let anywhere = |network: &Network, route: &Route| !leads_on(network, route).is_empty();
-                router.extend(&Wish::from(bank), Pass::Bank, Need::Required, anywhere);
+                router.extend(&Wish::new(bank), Pass::Bank, Need::Required, anywhere);
             }
         }
         for (bank, opposite) in banks.iter().zip(banks.iter().cycle().skip(1)) {
             if !is_valid(&router.network, pads, crossing) {
                 let beyond = leads(&router.network, pads, crossing, opposite);
                 let elsewhere = |network: &Network, route: &Route| differ(&leads_on(network, route), &beyond);
-                router.extend(&Wish::from(bank), Pass::Bank, Need::Required, elsewhere);
+                router.extend(&Wish::new(bank), Pass::Bank, Need::Required, elsewhere);
             }
         }
     }

@@ -38,7 +38,7 @@ pub(super) fn join_ports(router: &mut Router) {
         if router.network.is_dead_end(pads, port) {
             let from = [port];
             count_sides(&mut sides, router, &from);
-            let wish = Wish::from(&from);
+            let wish = Wish::new(&from);
             if !router.extend(&wish, Pass::Port, Need::Required, |_, route| opens_a_way(&sides, route)) {
                 router.extend(&wish, Pass::Port, Need::Required, |_, _| true);
             }
@@ -103,7 +103,7 @@ pub(super) fn break_tree(router: &mut Router) {
         let mut routes: Vec<Route> = Vec::new();
         for corners in &pads.corners {
             count_sides(&mut sides, router, corners);
-            let wish = Wish { barred, ..Wish::from(corners) };
+            let wish = Wish { barred, ..Wish::new(corners) };
             routes.extend(router.first_way(&wish, |_, route| accept(&sides, route)));
         }
         routes.sort_by_key(|route| route.cost);

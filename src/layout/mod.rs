@@ -5,6 +5,7 @@
 //! reached from spawn, and the connection pass joins whatever the other passes leave apart.
 
 mod banks;
+mod check;
 mod crossings;
 mod home;
 mod loops;
@@ -13,6 +14,7 @@ mod network;
 mod nodes;
 mod pads;
 mod pins;
+mod placer;
 mod router;
 mod search;
 mod spanner;

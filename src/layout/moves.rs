@@ -6,7 +6,7 @@
 
 use rand::seq::SliceRandom;
 
-use super::nodes::Placer;
+use super::placer::Placer;
 use super::{NODE_SPACING, Node};
 use crate::error::{Result, refuse};
 use crate::hex::Tile;
@@ -87,7 +87,7 @@ impl Mover<'_> {
         let tiles: Vec<Tile> = node.tile.around(SHORTEST_HEXES, LONGEST_HEXES).filter(legal).collect();
         let near = |other: &&Node| other.id != node.id && other.tile.distance(node.tile) <= 3 * LONGEST_HEXES;
         let crowd: Vec<Node> = self.waiting.iter().filter(near).copied().collect();
-        self.placer.best(node.kind, &tiles, &crowd).map(|tile| self.settle(which, tile)).is_some()
+        self.placer.best(node.kind, Some(&tiles), &crowd).map(|tile| self.settle(which, tile)).is_some()
     }
 
     fn allows(&self, which: usize, tile: Tile) -> bool {

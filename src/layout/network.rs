@@ -94,26 +94,15 @@ impl Network {
         within.find(|&(corner, _)| pads.owns(to, corner)).map(|(_, ms)| ms)
     }
 
-    /// Whether trails make a ring, with each pad taken as one point.
+    /// Whether the trails of a connected network make a ring: whether there are as many of them as places
+    /// that they join. Each pad is one place, and so is the spawn's with those that it touches.
     pub fn has_loop(&self, pads: &Pads) -> bool {
-        let mut leaders: Vec<usize> = (0..pads.lattice.corner_count()).collect();
-        let mut join = |pair: [usize; 2]| {
-            let [a, b] = pair.map(|mut corner| {
-                while leaders[corner] != corner {
-                    leaders[corner] = leaders[leaders[corner]];
-                    corner = leaders[corner];
-                }
-                corner
-            });
-            leaders[a] = b;
-            a != b
-        };
-        for corners in &pads.corners {
-            for &corner in corners {
-                join([corners[0], corner]);
-            }
-        }
-        !self.laid.iter().all(|&(side, _)| join(ends(pads, side)))
+        let mut corners = self.trail_corners(pads);
+        corners.retain(|&corner| !pads.has(corner));
+        corners.sort_unstable();
+        corners.dedup();
+        let is_apart = |pad: &&Vec<usize>| !pad.iter().any(|&corner| pads.owns(pads.spawn, corner));
+        self.laid.len() > corners.len() + pads.corners.iter().filter(is_apart).count()
     }
 
     /// Takes up every dead end, back to a pad or a fork, and says whether there was any.

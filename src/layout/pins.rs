@@ -5,6 +5,7 @@ use super::{Kind, Layout, NODE_SPACING, Node};
 use crate::error::{Result, refuse};
 use crate::ground::Ground;
 use crate::hex::{Side, Tile};
+use crate::settings::knob;
 
 /// How much a regeneration changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,8 +163,13 @@ fn check_playable(ground: &Ground, what: &str, tile: Tile) -> Result<()> {
 
 /// Refuses too many nodes, a node on the wrong sort of tile, a repeated id and a second spawn.
 fn check_nodes(ground: &Ground, nodes: &[Node]) -> Result<()> {
-    if nodes.len() > ground.grid().tile_count() / 4 {
-        refuse!("there are {} nodes, which is far more than fit on the board", nodes.len());
+    let count = |kinds: &[Kind]| nodes.iter().filter(|node| kinds.contains(&node.kind)).count();
+    let with_spawn = 1 + count(&[Kind::Bench, Kind::Poi]);
+    for (what, count) in [("nodes", with_spawn), ("crossings", count(&[Kind::Crossing]))] {
+        let most = knob(&format!("layout.{what}"))?.max;
+        if count as f64 > most {
+            refuse!("there are {count} {what}, but the limit is {most}");
+        }
     }
     for (place, node) in nodes.iter().enumerate() {
         check_playable(ground, &format!("node {}'s tile", node.id), node.tile)?;
@@ -171,6 +177,9 @@ fn check_nodes(ground: &Ground, nodes: &[Node]) -> Result<()> {
             (Kind::Crossing, None) => refuse!("{node} is not on a creek"),
             (Kind::Poi | Kind::Bench, Some(_)) => refuse!("{node} is on a creek"),
             _ => {}
+        }
+        if node.key && node.kind != Kind::Poi {
+            refuse!("{node} is a key location, which only a landmark can be");
         }
         for other in &nodes[..place] {
             if other.id == node.id {

@@ -33,7 +33,7 @@ pub(super) struct Wish<'w> {
 }
 
 impl<'w> Wish<'w> {
-    pub fn from(from: &'w [usize]) -> Self {
+    pub fn new(from: &'w [usize]) -> Self {
         Self { from, barred: &[], limit_ms: UNREACHED }
     }
 }

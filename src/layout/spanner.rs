@@ -46,35 +46,70 @@ pub(super) fn pairs(home: &Home, pads: &Pads) -> Vec<Pair> {
     pairs
 }
 
+/// The routes that one run of the spanner offered. A run under other guards offers the same ones until
+/// it first answers differently, so up to there it need not search.
+#[derive(Default)]
+pub(super) struct Offers {
+    /// The trails that the run began with.
+    before: Vec<(usize, Pass)>,
+    list: Vec<Offer>,
+}
+
+struct Offer {
+    /// Its place among the pairs.
+    pair: usize,
+    route: Route,
+    taken: bool,
+}
+
+impl Offers {
+    /// Makes the same offers to a router while they hold, and returns how many pairs that settles.
+    fn repeat(&mut self, router: &mut Router) -> usize {
+        if self.before != router.network.laid {
+            *self = Self { before: router.network.laid.clone(), list: Vec::new() };
+        }
+        let differs = |offer: &Offer| router.lay(&offer.route, Pass::Spanner, Need::Optional) != offer.taken;
+        if let Some(first) = self.list.iter().position(differs) {
+            self.list.truncate(first + 1);
+            self.list[first].taken ^= true;
+        }
+        self.list.last().map_or(0, |offer| offer.pair + 1)
+    }
+}
+
 /// Routes a trail between each pair whose walk is over `layout.stretch` times its way across country.
-pub(super) fn span(router: &mut Router, pairs: &[Pair]) {
+pub(super) fn span(router: &mut Router, pairs: &[Pair], offers: &mut Offers) {
     let pads = router.pads;
     let stretch = pads.ground.settings().layout.stretch;
-    let mut search = Search::new(pads.lattice);
-    // Walks only shorten, so one that a search has once found short enough needs no second look. Each
-    // search therefore goes as far as any of its node's pairs will ask.
     let limit_ms = |pair: &Pair| (pair.country_ms as f64 * stretch) as u64;
-    let mut reach_ms = vec![0; pads.nodes.len()];
-    pairs.iter().for_each(|pair| reach_ms[pair.nodes[0]] = limit_ms(pair));
-    let mut known_ms = vec![Vec::new(); pads.nodes.len()];
-    let known = |known_ms: &[Vec<(usize, u64)>], [a, b]: [usize; 2], limit_ms: u64| {
-        known_ms[a].iter().any(|&(to, ms)| to == b && ms <= limit_ms)
-    };
-    for pair in pairs {
-        let ([a, b], limit_ms) = (pair.nodes, limit_ms(pair));
-        if known(&known_ms, [a, b], limit_ms) || known(&known_ms, [b, a], limit_ms) {
+    let mut pairs_of = vec![Vec::new(); pads.nodes.len()];
+    pairs.iter().enumerate().for_each(|(place, pair)| pairs_of[pair.nodes[0]].push(place));
+    // Walks only shorten, so a pair that is once found near enough needs no second look.
+    let mut served = vec![false; pairs.len()];
+    let mut search = Search::new(pads.lattice);
+    for (place, pair) in pairs.iter().enumerate().skip(offers.repeat(router)) {
+        if served[place] {
             continue;
         }
-        known_ms[a].clear();
-        search.start(&pads.corners[a]);
-        let side_ms = |side: usize| router.network.side_ms(pads, side);
-        while let Some((corner, ms)) = search.next(|_, ms| ms < reach_ms[a], side_ms) {
-            known_ms[a].extend(pads.at(corner).map(|to| (to, ms)));
-        }
-        if !known(&known_ms, [a, b], limit_ms)
-            && let Some(route) = router.route([a, b])
+        // One search answers for all of a node's pairs to come, unless it shows that a trail is needed.
+        let open = &mut pairs_of[pair.nodes[0]];
+        open.retain(|&other| other >= place && !served[other]);
+        search.start(&pads.corners[pair.nodes[0]]);
+        while let Some(&last) = open.iter().rfind(|&&other| !served[other])
+            && let Some((corner, ms)) = search.next(|_, _| true, |side| router.network.side_ms(pads, side))
+            && ms <= limit_ms(if served[place] { &pairs[last] } else { pair })
         {
-            router.lay(&route, Pass::Spanner, Need::Optional);
+            for to in pads.at(corner) {
+                if let Some(&other) = open.iter().find(|&&other| pairs[other].nodes[1] == to) {
+                    served[other] |= ms <= limit_ms(&pairs[other]);
+                }
+            }
+        }
+        if !served[place]
+            && let Some(route) = router.route(pair.nodes)
+        {
+            let taken = router.lay(&route, Pass::Spanner, Need::Optional);
+            offers.list.push(Offer { pair: place, route, taken });
         }
     }
 }
@@ -91,7 +126,7 @@ pub(super) fn connect(router: &mut Router) {
                 std::iter::from_fn(|| search.next(|_, _| true, |side| router.network.side_ms(pads, side)));
             let island: Vec<usize> = settled.map(|(corner, _)| corner).collect();
             let elsewhere = |_: &_, route: &Route| search.cost(route.end) == UNREACHED;
-            let joined = router.extend(&Wish::from(&island), Pass::Connection, Need::Required, elsewhere);
+            let joined = router.extend(&Wish::new(&island), Pass::Connection, Need::Required, elsewhere);
             assert!(joined, "the home ground is connected");
         }
     }

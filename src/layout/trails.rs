@@ -5,7 +5,7 @@ use super::nodes::Placement;
 use super::pads::Pads;
 use super::router::Router;
 use super::search::Search;
-use super::spanner::{self, Pair};
+use super::spanner::{self, Offers, Pair};
 use super::teases::{self, Prospect, View};
 use super::{Layout, Pins, Rule, banks, loops};
 use crate::hex::Tile;
@@ -41,8 +41,14 @@ pub(super) fn lay(home: &Home, pins: &Pins, placement: Placement) -> Draft {
         prospect.walk_ms(&pads, &bare.network, &mut search).is_none_or(|ms| ms >= prospect.shortest_ms)
     });
 
-    let (mut unguarded, pins_kept) = run_passes(&bare, &pairs, &[]);
-    let mut best = draft(&mut unguarded, &prospects, [pins_kept, placement.all_moved]);
+    let mut offers = Offers::default();
+    let mut run = |guarded: &[Prospect]| {
+        let mut router = bare.clone();
+        guarded.iter().for_each(|&prospect| router.guard(prospect));
+        run_passes(&mut router, &pairs, &mut offers);
+        (finish(&mut router, &prospects, placement.all_moved), router)
+    };
+    let (mut best, unguarded) = run(&[]);
     let mut untried = prospects.clone();
     untried.sort_by_key(|prospect| !unguarded.viewer_first(prospect));
     for _ in 0..GUARDED_RUNS {
@@ -52,8 +58,7 @@ pub(super) fn lay(home: &Home, pins: &Pins, placement: Placement) -> Draft {
         if (held.len(), held.iter().filter(|tease| !tease.vista).count()) >= (guarded.len(), natural) {
             break;
         }
-        let (mut router, pins_kept) = run_passes(&bare, &pairs, &guarded);
-        let next = draft(&mut router, &prospects, [pins_kept, placement.all_moved]);
+        let (next, mut router) = run(&guarded);
         if next.merit() > best.merit() {
             best = next;
         }
@@ -65,26 +70,22 @@ pub(super) fn lay(home: &Home, pins: &Pins, placement: Placement) -> Draft {
     best
 }
 
-/// The finished network, and whether it keeps every pinned trail.
-fn run_passes<'a>(bare: &Router<'a>, pairs: &[Pair], guarded: &[Prospect]) -> (Router<'a>, bool) {
-    let mut router = bare.clone();
-    guarded.iter().for_each(|&prospect| router.guard(prospect));
-    loops::join_ports(&mut router);
-    spanner::span(&mut router, pairs);
-    spanner::connect(&mut router);
-    loops::open_spurs(&mut router);
-    loops::break_tree(&mut router);
-    banks::lay(&mut router);
-    let pruned = router.network.prune(router.pads);
-    (router, !pruned)
+fn run_passes(router: &mut Router, pairs: &[Pair], offers: &mut Offers) {
+    loops::join_ports(router);
+    spanner::span(router, pairs, offers);
+    spanner::connect(router);
+    loops::open_spurs(router);
+    loops::break_tree(router);
+    banks::lay(router);
 }
 
-fn draft(router: &mut Router, prospects: &[Prospect], [pins_kept, all_moved]: [bool; 2]) -> Draft {
+/// Takes up the pinned trails that are still dead ends, and finds which rules the network keeps.
+fn finish(router: &mut Router, prospects: &[Prospect], all_moved: bool) -> Draft {
     let pads = router.pads;
+    let pins_kept = !router.network.prune(pads);
     let held = teases::pick(pads, prospects, |prospect| router.holds(prospect));
     let network = &router.network;
-    let invalid = banks::crossings(pads).filter(|&crossing| !banks::is_valid(network, pads, crossing));
-    let invalid_crossings: Vec<Tile> = invalid.map(|crossing| pads.nodes[crossing].tile).collect();
+    let invalid_crossings = banks::invalid(network, pads);
     let rules = [
         (Rule::Pins, pins_kept),
         (Rule::Crossings, invalid_crossings.is_empty()),

@@ -2,13 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::home::{Home, Parts, side_index};
+use super::home::Home;
 use super::network::Network;
 use super::pads::Pads;
 use super::search::{Search, UNREACHED};
-use super::{Kind, Layout, Pins, teases};
-use crate::error::{Result, refuse};
-use crate::ground::{Ground, SIDE_LENGTH, minutes_from_ms};
+use crate::ground::{SIDE_LENGTH, minutes_from_ms};
 use crate::hex::{Corner, Grid, Tile};
 
 /// What a side off the trails adds to a walk's price: more than any way round by trail.
@@ -36,24 +34,15 @@ pub struct Walk {
 #[derive(Clone, Debug)]
 pub struct Minutes {
     grid: Grid,
-    corner_ms: Vec<u64>,
     tile_ms: Vec<u64>,
 }
 
 impl Minutes {
-    /// The time to a corner, or `None` if it cannot be reached.
-    pub fn to_corner(&self, corner: Corner) -> Option<f64> {
-        reached(self.corner_ms[self.grid.corner_index(corner)?])
-    }
-
     /// The time to a tile, or `None` if it cannot be reached.
     pub fn to_tile(&self, tile: Tile) -> Option<f64> {
-        reached(self.tile_ms[self.grid.index(tile)?])
+        let ms = self.tile_ms[self.grid.index(tile)?];
+        (ms != UNREACHED).then(|| minutes_from_ms(ms))
     }
-}
-
-fn reached(ms: u64) -> Option<f64> {
-    (ms != UNREACHED).then(|| minutes_from_ms(ms))
 }
 
 /// A board's figures. Walks run from pad to pad.
@@ -74,77 +63,13 @@ pub struct Stats {
 /// A layout on its ground, ready for questions. Keep one until the next regeneration.
 #[derive(Clone, Debug)]
 pub struct Walks<'a> {
-    home: Home<'a>,
-    pads: Pads<'a>,
-    network: Network,
+    pub(super) home: Home<'a>,
+    pub(super) pads: Pads<'a>,
+    pub(super) network: Network,
 }
 
 impl<'a> Walks<'a> {
-    /// Refuses a layout that does not suit the ground, has a dead end, or would strand a player.
-    pub fn new(ground: &'a Ground, layout: &Layout) -> Result<Self> {
-        if layout.nodes_of(Kind::Spawn).next().is_none() || layout.nodes.len() < 2 {
-            refuse!("a layout needs a spawn and at least one other node");
-        }
-        if let Some(tease) = layout.teases.iter().find(|tease| layout.ends(tease).is_none()) {
-            refuse!(
-                "the tease from node {} to node {} names a node that is missing",
-                tease.viewer,
-                tease.target
-            );
-        }
-        let trails = layout.trails.iter().map(|trail| trail.side).collect();
-        let pins = Pins { fixed: layout.nodes.clone(), trails, ..Pins::default() };
-        pins.check(ground)?;
-        let home = pins.home(&Parts::new(ground), &[])?;
-        let pads = Pads::new(&home, pins.fixed);
-        let mut network = Network::new(&pads);
-        for (count, trail) in layout.trails.iter().enumerate() {
-            network.lay(side_index(ground, trail.side), trail.pass);
-            if network.laid.len() == count {
-                refuse!("the trail {} is listed twice, or is the side of a pad", trail.side);
-            }
-        }
-        let walks = Self { home, pads, network };
-        walks.check_joined()?;
-        Ok(walks)
-    }
-
-    fn check_joined(&self) -> Result<()> {
-        let Self { pads, network, .. } = self;
-        let from_spawn = self.by_network_from_spawn();
-        for (node, corners) in pads.nodes.iter().zip(&pads.corners) {
-            if from_spawn.least(corners) == UNREACHED {
-                refuse!("no trail leads from spawn to {node}");
-            }
-        }
-        for corner in network.trail_corners(pads) {
-            if network.is_dead_end(pads, corner) || from_spawn.cost(corner) == UNREACHED {
-                let tile = pads.ground.grid().corner(corner).tiles()[0];
-                refuse!("the trail beside tile {tile} leads nowhere");
-            }
-        }
-        Ok(())
-    }
-
-    /// Refuses a tease of the layout that is not true.
-    pub fn check_teases(&self, layout: &Layout) -> Result<()> {
-        let Self { pads, network, .. } = self;
-        let prospects = teases::prospects(pads);
-        let (from_spawn, mut search) = (self.by_network_from_spawn(), Search::new(pads.lattice));
-        for tease in &layout.teases {
-            let prospect = prospects.iter().find(|prospect| prospect.tease(pads) == *tease);
-            if !prospect.is_some_and(|prospect| prospect.holds(pads, network, &from_spawn, &mut search)) {
-                refuse!(
-                    "node {} is listed as a tease from node {}, but is not one",
-                    tease.target,
-                    tease.viewer
-                );
-            }
-        }
-        Ok(())
-    }
-
-    fn by_network_from_spawn(&self) -> Search<'a> {
+    pub(super) fn by_network_from_spawn(&self) -> Search<'a> {
         let mut search = Search::new(self.pads.lattice);
         search.start(&self.pads.corners[self.pads.spawn]);
         search.spread(UNREACHED, |side| self.network.side_ms(&self.pads, side));
@@ -196,7 +121,7 @@ impl<'a> Walks<'a> {
                 .min_by_key(|&corner| (search.cost(corner), corner))
                 .map_or(UNREACHED, |corner| corner_ms[corner])
         };
-        Some(Minutes { grid, tile_ms: grid.tiles().map(tile_ms).collect(), corner_ms })
+        Some(Minutes { grid, tile_ms: grid.tiles().map(tile_ms).collect() })
     }
 
     /// The board's figures.

@@ -3,6 +3,8 @@
 use quell::hex::{Side, Tile};
 use quell::layout::{Kind, Node, Pass, Pins, Regeneration, layout};
 use quell::pipeline::board::Board;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use crate::checker::Checker;
 use crate::common::{self, assert_refused, board, settings};
@@ -109,6 +111,40 @@ fn pins_that_contradict_are_named() {
         "not on a playable",
     );
     assert_refused(dry.regenerate(Tile::new(-1, 0), Regeneration::Fear, &[]), "not playable");
+    let crowd: Vec<Node> = (0..500).map(|id| poi(id, 5, 5)).collect();
+    assert_refused(lay(fixed(&crowd)), "501 nodes, but the limit is 500");
+}
+
+#[test]
+fn any_pins_are_refused_or_strand_nobody() {
+    let mut laid = 0;
+    for seed in 0..4 {
+        let before =
+            board(seed, &["board.creek_ha=10", "board.columns=14", "board.rows=12", "layout.nodes=4"]);
+        let (grid, stream) = (before.ground.grid(), &mut quell::random::stream(seed, "pins"));
+        let (tiles, sides): (Vec<Tile>, Vec<Side>) = (grid.playable().collect(), grid.sides().collect());
+        for _ in 0..300 {
+            let player = stream.random_bool(0.7).then(|| *tiles.choose(stream).unwrap());
+            let mut pins =
+                Pins { player, clear_hexes: *[0, 4, u32::MAX].choose(stream).unwrap(), ..Pins::default() };
+            for id in 0..stream.random_range(0..5) {
+                let tile = *tiles.choose(stream).unwrap();
+                let kind = match before.ground.creeks().get(tile) {
+                    _ if id == 1 => Kind::Spawn,
+                    Some(_) => Kind::Crossing,
+                    None => Kind::Poi,
+                };
+                let list = if stream.random() { &mut pins.fixed } else { &mut pins.movable };
+                list.push(Node { id, kind, tile, key: false });
+            }
+            pins.trails = (0..stream.random_range(0..3u32)).map(|_| *sides.choose(stream).unwrap()).collect();
+            let Ok(after) = before.regenerate_pinned(&pins) else { continue };
+            let checked = after.walks().and_then(|walks| walks.check_claims(&after.layout));
+            checked.unwrap_or_else(|fault| panic!("{fault}: seed {seed}, {pins:?}"));
+            laid += 1;
+        }
+    }
+    assert!(laid > 150, "only {laid} sets of pins were taken");
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub fn chain(first: Board, steps: usize) -> Vec<Board> {
             assert_eq!(checker.home, start.home, "the home ground changed");
             let verdict = checker.check().and_then(|()| checker.check_follows(before, player, kind));
             verdict.unwrap_or_else(|fault| panic!("{fault}: {kind:?} at {player}, {}", context(&after)));
-            after.walks().and_then(|walks| walks.check_teases(&after.layout)).unwrap();
+            after.walks().and_then(|walks| walks.check_claims(&after.layout)).unwrap();
             boards.push(after);
         }
     }
@@ -72,7 +72,10 @@ pub fn varied(seed: u64) -> Settings {
 /// Checks a chain, unless its nodes do not fit, and says whether they did.
 pub fn chain_if_it_fits(region: &Region, seed: u64, knobs: &Settings, steps: usize) -> bool {
     match Board::from_region(region, seed, knobs) {
-        Ok(first) => !chain(first, steps).is_empty(),
+        Ok(first) => {
+            chain(first, steps);
+            true
+        }
         Err(error) => {
             assert!(error.to_string().contains("fit 3 hexes apart"), "seed {seed}: {error}");
             false

@@ -72,7 +72,13 @@ fn a_damaged_board_is_refused() {
         ("/creeks/1/downstream", json!([0, 30]), "not a creek tile next to it"),
         ("/creeks/1/area_ha", json!(1e9), "loses flow"),
         ("/nodes", json!([]), "needs a spawn"),
-        ("/nodes/1/id", json!(0), ""),
+        ("/nodes/1/id", json!(0), "same id"),
+        ("/nodes/1/id", json!(77), "order of their ids"),
+        ("/nodes/0/key", json!(true), "only a landmark"),
+        ("/gave_way", json!(["loop"]), "gave_way"),
+        ("/gave_way", json!(["crossings"]), "gave_way"),
+        ("/gave_way", json!(["move", "move"]), "gave_way"),
+        ("/teases/1", sound["teases"][0].clone(), "tease twice"),
         ("/nodes/1/tile", json!([-1, 0]), "not playable"),
         ("/nodes/1/tile", json!([4_000_000_000u32, 0]), "not a sound board"),
         ("/trails", json!([]), "no trail leads from spawn"),
@@ -93,6 +99,55 @@ fn a_damaged_board_is_refused() {
     ring["creeks"][0]["downstream"] = creek("tile");
     ring["creeks"][0]["area_ha"] = creek("area_ha");
     assert_refused(SavedBoard::parse(&ring.to_string()), "ring");
+}
+
+/// The pointer of every value in a file, but for the items of long lists after their first few.
+fn pointers(value: &Value, at: String) -> Vec<String> {
+    let inner: Vec<(String, &Value)> = match value {
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), value)).collect(),
+        Value::Array(items) => (0..12).map(|place| place.to_string()).zip(items).collect(),
+        _ => Vec::new(),
+    };
+    inner
+        .into_iter()
+        .flat_map(|(name, value)| pointers(value, format!("{at}/{name}")))
+        .chain([at.clone()])
+        .collect()
+}
+
+#[test]
+fn any_one_edit_is_refused_or_leaves_a_board_that_can_be_played() {
+    let sound: Value = serde_json::from_str(include_str!("board-v1.json")).unwrap();
+    let (mut refused, mut played) = (0, 0);
+    for pointer in pointers(&sound, String::new()) {
+        let edits = match sound.pointer(&pointer).unwrap() {
+            Value::Array(items) if !items.is_empty() => {
+                vec![json!(items[1..]), json!([&items[..], &items[..1]].concat()), Value::Null]
+            }
+            Value::Number(number) => {
+                let whole = number.as_f64().unwrap() as i64;
+                vec![json!(whole + 1), json!(whole - 1), json!(0), json!(32_767), json!(1e300)]
+            }
+            Value::Bool(flag) => vec![json!(!flag)],
+            _ => vec![json!("spawn"), json!("crossing"), json!("poi"), json!([0, 0])],
+        };
+        for edit in edits {
+            let mut file = sound.clone();
+            *file.pointer_mut(&pointer).unwrap() = edit;
+            let Ok(SavedBoard { board, .. }) = SavedBoard::parse(&file.to_string()) else {
+                refused += 1;
+                continue;
+            };
+            let checker = Checker::new(&board);
+            let reached = checker.minutes_from(checker.spawn().id);
+            assert_eq!(reached.len(), board.layout.nodes.len(), "{pointer}");
+            if let Ok(after) = board.regenerate(checker.spawn().tile, Regeneration::Fear, &[]) {
+                after.walks().and_then(|walks| walks.check_claims(&after.layout)).expect(&pointer);
+                played += 1;
+            }
+        }
+    }
+    assert!(refused > 500 && played > 100, "{refused} refused, {played} played");
 }
 
 #[test]

@@ -120,7 +120,7 @@ impl SavedBoard {
         if body.trail_passes != trail_passes(&board.layout) || body.stats != walks.stats() {
             refuse!("trail_passes and stats do not match the nodes and trails");
         }
-        walks.check_teases(&board.layout)?;
+        walks.check_claims(&board.layout)?;
         Ok(Self { board, region: body.region })
     }
 

@@ -10,8 +10,7 @@ use quell::hex::Tile;
 use quell::layout::{Kind, Node, Regeneration, Rule};
 use quell::pipeline::board::Board;
 
-use geometry::{Corner, Hex, Side, Terrain, distance};
-use geometry::{corners, ends, side, sides};
+use geometry::{Corner, Hex, Side, Terrain, corners, distance, ends, side, sides};
 
 /// What is wrong with a board.
 pub type Verdict = Result<(), String>;
@@ -259,13 +258,13 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// A connected graph has a ring if it has as many edges as vertices. Pads that touch are one vertex.
+    /// Whether the ends of some side of trail are also joined another way.
     fn has_loop(&self) -> bool {
-        let spawn = self.spawn().id;
-        let touching = |pad: &Vec<Corner>| pad.iter().any(|corner| self.pads[&spawn].contains(corner));
-        let pads = self.pads.iter().filter(|&(&id, pad)| id == spawn || !touching(pad)).count();
-        let open_corners = self.network.keys().filter(|&&corner| self.owners(corner).count() == 0).count();
-        self.trails.len() >= pads + open_corners
+        self.trails.iter().rev().any(|&side| {
+            let [a, b] = ends(side);
+            let others: Vec<Corner> = self.network[&a].iter().copied().filter(|&next| next != b).collect();
+            flood(&self.network, &others, |corner| corner != a).contains(&b)
+        })
     }
 
     fn leads_to_two_nodes(&self, crossing: &Node) -> bool {
