@@ -25,13 +25,11 @@ pub struct Board {
 }
 
 impl Board {
-    /// Refuses a request whose region is too small for a board, so that nobody waits for it to erode.
+    /// Refuses a request that can give no board, such as too small a region, so that nobody waits for it to erode.
     pub fn check_request(request: &Request) -> Result<()> {
         let settings = &request.settings;
         settings.validate()?;
-        let generated = (settings.region.width as usize, settings.region.height as usize);
-        let size = request.inputs.heights.as_ref().map_or(generated, Raster::size);
-        ground::check_room(size, settings.region.cell_m, settings)
+        ground::check_room(region_size(request), settings.region.cell_m, settings)
     }
 
     /// Picks a region's window and lays out its first board.
@@ -74,6 +72,12 @@ impl Board {
     pub fn layers(&self) -> Layers<'_> {
         Layers::new(&self.ground, &self.layout)
     }
+}
+
+/// The columns and rows of the region that a request gives.
+pub(super) fn region_size(request: &Request) -> (usize, usize) {
+    let knobs = &request.settings.region;
+    request.inputs.heights.as_ref().map_or((knobs.width as usize, knobs.height as usize), Raster::size)
 }
 
 fn layout_seed(seed: u64, count: u32) -> u64 {

@@ -63,6 +63,14 @@ fn a_refused_board_costs_only_its_row() {
 }
 
 #[test]
+fn knobs_that_can_give_no_board_are_refused_before_any_erosion() {
+    let unwatched = |axes| sweep(0..2, axes).run(&mut Eroder::new(Backend::Cpu), &|_, _| unreachable!());
+    assert_refused(unwatched(&["board.columns=100,200"]), "no window fits");
+    assert_refused(unwatched(&["board.window=6,7"]), "board.candidates is only 5");
+    assert_eq!(run(&sweep(0..1, &["board.columns=100,20"])).unwrap().best.len(), 1);
+}
+
+#[test]
 fn ranges_are_read_as_typed() {
     let seeds = |text: &str| text.parse::<Seeds>().map(|seeds| seeds.0);
     assert_eq!([seeds("3..6").unwrap(), seeds("3..=5").unwrap(), seeds("3").unwrap()], [3..6, 3..6, 3..4]);

@@ -3,6 +3,7 @@
 //! Knobs are nested by what they change, so each region is eroded once for all the `board` knobs, and
 //! each window is ranked once for all the `layout` and `woodland` ones.
 
+mod figures;
 mod ranges;
 
 use std::cmp::Ordering;
@@ -12,57 +13,25 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::board::Board;
+use super::board::{Board, region_size};
 use super::{Eroded, Eroder, Request};
 use crate::error::{Error, Result, refuse};
 use crate::ground::{Candidate, Ground, choose_window};
-use crate::layout::{Kind, Rule, Stats};
+use crate::layout::Rule;
 use crate::settings::Settings;
+pub use figures::{FIGURES, Figure};
 pub use ranges::{Axis, Seeds, Shard};
 
 /// The most boards in one sweep.
 pub const MAX_BOARDS: u64 = 1_000_000;
 
 /// About how many cells are eroded in one batch.
-const BATCH_CELLS: u64 = 4 << 20;
+const BATCH_CELLS: usize = 4 << 20;
 
 /// The sections whose knobs change the region, the window, and only the layout.
 const REGION: &[&str] = &["region", "erosion"];
 const WINDOW: &[&str] = &["board"];
 const LAYOUT: &[&str] = &["layout", "woodland"];
-
-/// A column of a sweep's table.
-#[derive(Clone, Copy, Debug)]
-pub struct Figure {
-    /// Its name in `sweep.csv`.
-    pub name: &'static str,
-    read: fn(&Board, &Candidate, &Stats) -> f64,
-}
-
-/// Every figure. The first, `score`, is the window's score, plus ½ for each natural tease and ¼ for each
-/// cut one, less 1 for each rule that gave way.
-pub const FIGURES: [Figure; 13] = [
-    Figure {
-        name: "score",
-        read: |board, window, _| {
-            let teases: f64 =
-                board.layout.teases.iter().map(|tease| if tease.vista { 0.25 } else { 0.5 }).sum();
-            window.score + teases - board.layout.gave_way.len() as f64
-        },
-    },
-    Figure { name: "relief_m", read: |_, _, stats| stats.relief_m },
-    Figure { name: "trail_km", read: |_, _, stats| stats.trail_km },
-    Figure { name: "walk_all_min", read: |_, _, stats| stats.walk_all_min },
-    Figure { name: "nearest_node_min", read: |_, _, stats| stats.nearest_node_min },
-    Figure { name: "farthest_node_min", read: |_, _, stats| stats.farthest_node_min },
-    Figure { name: "crossings", read: |board, _, _| board.layout.nodes_of(Kind::Crossing).count() as f64 },
-    Figure { name: "teases", read: |board, _, _| board.layout.teases.len() as f64 },
-    Figure { name: "vistas", read: |board, _, _| board.layout.vistas(&board.ground).len() as f64 },
-    Figure { name: "window_score", read: |_, window, _| window.score },
-    Figure { name: "creek_tiles", read: |_, window, _| window.features.creek_tiles.into() },
-    Figure { name: "ford_sites", read: |_, window, _| window.features.ford_sites.into() },
-    Figure { name: "tease_spots", read: |_, window, _| window.features.tease_spots.into() },
-];
 
 /// What to sweep.
 #[derive(Clone, Debug)]
@@ -152,9 +121,6 @@ impl Sweep {
                 refuse!("{key} cannot vary, as the heightmap fixes it");
             }
         }
-        if self.axes_in(&["region", "board"]).next().is_none() {
-            Board::check_request(&self.request)?;
-        }
         let seeds = self.seeds.end.saturating_sub(self.seeds.start);
         let boards = self
             .axes
@@ -164,6 +130,15 @@ impl Sweep {
             refuse!(
                 "this sweep is {boards} boards, but the limit is {MAX_BOARDS}: share it out with --shard"
             );
+        }
+        // Only if no combination of knobs has room for a board is the whole sweep refused.
+        let sections = [REGION, WINDOW].concat();
+        let check = |number| {
+            let settings = self.variant(&self.request.settings, &sections, number);
+            Board::check_request(&Request { settings, ..self.request.clone() })
+        };
+        if !self.variants(&sections).any(|number| check(number).is_ok()) {
+            check(0)?;
         }
         Ok(if seeds == 0 { 0 } else { boards })
     }
@@ -209,7 +184,7 @@ impl Sweep {
                 let window = choose_window(&eroded.region, seed, &settings)?;
                 Ok((window, Ground::sample(&eroded.region, window.window, &settings)?))
             };
-            let ground = refusal(eroded.as_ref().map_err(|cause| Error::Input(cause.clone())).and_then(cut))?;
+            let ground = unless_refused(&eroded, cut)?;
             self.gather(self.variants(LAYOUT).into_par_iter().map(|number| {
                 let swept = self.one(seed, &self.variant(&settings, LAYOUT, number), &ground)?;
                 match (tally.watch)(tally.done.fetch_add(1, Relaxed) + 1, tally.total) {
@@ -228,14 +203,12 @@ impl Sweep {
     ) -> Result<Swept> {
         let lay = |(window, ground): &(Candidate, Ground)| {
             let board = Board::on_ground(Arc::new(ground.with_knobs(settings)?), seed)?;
-            let stats = board.walks()?.stats();
-            Ok((FIGURES.map(|figure| (figure.read)(&board, window, &stats)), board))
+            Ok((figures::measure(&board, window)?, board))
         };
-        let (figures, board) =
-            match refusal(ground.as_ref().map_err(|cause| Error::Input(cause.clone())).and_then(lay))? {
-                Ok((figures, board)) => (Ok(figures), Some(board)),
-                Err(cause) => (Err(cause), None),
-            };
+        let (figures, board) = match unless_refused(ground, lay)? {
+            Ok((figures, board)) => (Ok(figures), Some(board)),
+            Err(cause) => (Err(cause), None),
+        };
         let values = self.axes.iter().map(|axis| axis.knob().get(settings)).collect();
         let gave_way = board.as_ref().map_or(Vec::new(), |board| board.layout.gave_way.clone());
         let row = Row { seed, values, figures, gave_way };
@@ -270,7 +243,8 @@ impl Sweep {
 fn next_batch(requests: impl Iterator<Item = Request>) -> Vec<Request> {
     let (mut batch, mut cells) = (Vec::new(), 0);
     for request in requests {
-        cells += request.settings.region.width as u64 * request.settings.region.height as u64;
+        let (width, height) = region_size(&request);
+        cells += width * height;
         batch.push(request);
         if cells >= BATCH_CELLS {
             break;
@@ -285,5 +259,16 @@ fn refusal<T>(outcome: Result<T>) -> Result<Result<T, String>> {
         Ok(value) => Ok(Ok(value)),
         Err(Error::Input(cause)) => Ok(Err(cause)),
         Err(failure) => Err(failure),
+    }
+}
+
+/// Takes the next step toward a board, or passes on the refusal of an earlier one.
+fn unless_refused<T, U>(
+    earlier: &Result<T, String>,
+    step: impl Fn(&T) -> Result<U>,
+) -> Result<Result<U, String>> {
+    match earlier {
+        Ok(value) => refusal(step(value)),
+        Err(cause) => Ok(Err(cause.clone())),
     }
 }
