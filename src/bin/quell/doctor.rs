@@ -1,5 +1,7 @@
 //! `quell doctor`.
 
+use std::time::Instant;
+
 use quell::erosion::gpu::{Gpu, NO_ADAPTER, adapters};
 use quell::flags::{Common, hide};
 use quell::{Error, Result};
@@ -20,13 +22,20 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let threads = rayon::current_num_threads();
-    let mut lines = vec![format!("CPU: {threads} threads")];
+    // A driver may compile for a long time, so each line is printed as soon as it is known.
+    let say = |line: String| if args.report.json { Ok(()) } else { report::print(&line) };
+    say(format!("CPU: {threads} threads"))?;
     let (mut checks, mut failures) = (Vec::new(), 0);
     for adapter in adapters() {
         let info = adapter.get_info();
-        let outcome = Gpu::on_adapter(&adapter).and_then(|gpu| gpu.check(args.common.seed.unwrap_or(0)));
-        let software = info.device_type == wgpu::DeviceType::Cpu;
         let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
+        say(format!("{} ({backend}, {})", info.name, driver.trim()))?;
+        let started = Instant::now();
+        let gpu = Gpu::on_adapter(&adapter);
+        let open = started.elapsed().as_secs_f64();
+        let outcome = gpu.and_then(|gpu| gpu.check(args.common.seed.unwrap_or(0)));
+        let check = started.elapsed().as_secs_f64() - open;
+        let software = info.device_type == wgpu::DeviceType::Cpu;
         let verdict = match &outcome {
             Ok(()) if software => {
                 "gives the same bits as the CPU; it is software, so `auto` never picks it".into()
@@ -34,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
             Ok(()) => "gives the same bits as the CPU".into(),
             Err(error) => format!("FAILS, so use --backend cpu: {error}"),
         };
-        lines.push(format!("{} ({backend}, {}): {verdict}", info.name, driver.trim()));
+        say(format!("  {verdict}\n  opened in {open:.1} s and checked in {check:.1} s, with any compiling"))?;
         failures += usize::from(outcome.is_err());
         checks.push(json!({
             "name": info.name,
@@ -42,16 +51,15 @@ pub fn run(args: Args) -> Result<()> {
             "driver": driver.trim(),
             "software": software,
             "agrees": outcome.is_ok(),
+            "seconds": { "open": open, "check": check },
             "error": outcome.err().map(|error| error.to_string()),
         }));
     }
     if checks.is_empty() {
-        lines.push(format!("GPU: {NO_ADAPTER}"));
+        say(format!("GPU: {NO_ADAPTER}"))?;
     }
     if args.report.json {
         report::print_json(&json!({ "threads": threads, "adapters": checks }))?;
-    } else {
-        report::print(&lines.join("\n"))?;
     }
     if failures > 0 {
         return Err(Error::Gpu(format!("{failures} of {} adapters failed the check", checks.len())));
