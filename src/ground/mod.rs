@@ -16,7 +16,7 @@ mod window;
 
 use std::sync::OnceLock;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 
 pub use creeks::{Creek, Creeks};
 pub use heights::Span;
@@ -43,6 +43,7 @@ const CELLS_PER_EDGE: f64 = 2.0;
 pub struct Ground {
     settings: Settings,
     window: Window,
+    to_region: DAffine2,
     heights: Raster<i32>,
     creeks: Creeks,
     tile_heights_m: Vec<f64>,
@@ -105,6 +106,7 @@ impl Ground {
         let mut ground = Self {
             settings: settings.clone(),
             window,
+            to_region: window.transform(settings),
             heights,
             creeks,
             tile_heights_m: Vec::new(),
@@ -150,7 +152,7 @@ impl Ground {
 
     /// A point of the board, in metres east and south of the centre of the region's first cell.
     pub fn to_region_m(&self, point: DVec2) -> DVec2 {
-        self.window.transform(&self.settings).transform_point2(point)
+        self.to_region.transform_point2(point)
     }
 
     /// The heightmap, in [`fixed`] units. Cell `(0, 0)` lies at the first of [`Self::bounds`].

@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 use quell::erosion::Inputs;
-use quell::layers::detail::{self, BoardDetail};
+use quell::layers::detail::{self, BoardDetail, Ravines};
 use quell::layers::{Layers, creek_width_m};
+use quell::layout::Regeneration;
 use quell::pipeline::board::Board;
 
 use crate::{cells, erode, eroded, mean, preset};
@@ -39,6 +40,19 @@ fn pads_and_trails_keep_their_heights_and_the_rest_gains_ravines() {
         let dry = points.filter(|&point| fine.water_m(point).is_none());
         assert!(mean(dry.map(|point| (fine.height_m(point) - layers.height_m(point)).abs())) > 0.05);
     });
+}
+
+#[test]
+fn kept_ravines_give_way_to_the_trails_of_a_regeneration() {
+    let settings = preset("kansas", 80, 80);
+    let before = Board::from_region(&eroded(1, &settings, &Inputs::default()), 1, &settings).unwrap();
+    let after = before.regenerate(before.layout.nodes[0].tile, Regeneration::Fear, &[]).unwrap();
+    let ravines = Ravines::new(1, &before.ground, 1, &mut erode).unwrap();
+    let (old, new) = (before.layers(), after.layers());
+    let keeps_new_trails = |fine: BoardDetail| {
+        new.trail_lines().iter().flatten().all(|&point| fine.height_m(point) == new.height_m(point))
+    };
+    assert!(keeps_new_trails(ravines.under(&new)) && !keeps_new_trails(ravines.under(&old)));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use glam::{DVec2, FloatExt};
 
 use crate::ground::{Ground, nearest_share};
 use crate::layers::nearby::Nearby;
-use crate::layers::{CreekLine, creek_width_m};
+use crate::layers::{CreekLine, creek_lines, creek_width_m};
 use crate::random;
 
 /// The least and greatest depth of a bed below its banks, a little inside 2 to 5 m.
@@ -55,13 +55,12 @@ pub struct Section {
 }
 
 impl Channels {
-    /// `lines` has each creek before its tributaries.
-    pub fn new(seed: u64, ground: &Ground, lines: &[CreekLine]) -> Self {
+    pub fn new(seed: u64, ground: &Ground) -> Self {
         let edge_m = ground.edge_m();
         let mut creeks: Vec<Vec<Station>> = Vec::new();
         let mut beds_m: HashMap<[u64; 2], f64> = HashMap::new();
         let bits = |point: &DVec2| point.to_array().map(f64::to_bits);
-        for line in lines {
+        for line in &creek_lines(ground) {
             let joined_bed_m = line.points.last().and_then(|mouth| beds_m.get(&bits(mouth)).copied());
             let stations = stations(ground, line, joined_bed_m);
             for station in &stations {

@@ -9,7 +9,7 @@ mod double;
 
 use std::sync::Arc;
 
-pub use self::board::{BoardDetail, board};
+pub use self::board::{BoardDetail, Ravines, board};
 use self::double::double;
 use crate::erosion::{Inputs, Model, Region};
 use crate::error::{Result, refuse};
