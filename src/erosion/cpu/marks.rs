@@ -43,7 +43,7 @@ impl Marks {
     ///
     /// No branch hangs on a mark: eight places are written for each eight, and the spare ones overwritten.
     #[inline(always)]
-    pub fn list(&mut self, len: usize, offset: usize) -> impl ExactSizeIterator<Item = u32> {
+    pub fn list(&mut self, len: usize, offset: usize) -> impl DoubleEndedIterator<Item = u32> {
         let marks = &mut self.marks[..len.next_multiple_of(64)];
         marks[len..].fill(mark(false));
         let (mut words, mut firsts, mut kept) = ([0; CHUNK / 64], [0; CHUNK / 64], 0);

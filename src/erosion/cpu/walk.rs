@@ -1,8 +1,10 @@
 //! Incision's walks: from each channel cell downstream, until one pass of travel time is spent.
 //!
 //! Walks differ in length, and a branch on that would be mispredicted at every cell. So a batch's
-//! walks advance one link a round, and are sorted into finished and unfinished without branching.
+//! walks advance one link a round, and those that finish are marked, listed and taken out.
 //! Each loop does little, so that it either vectorises or has many loads under way at once.
+
+use std::hint::select_unpredictable;
 
 use super::grid::Grid;
 use super::link::Link;
@@ -58,8 +60,15 @@ pub struct Walks {
     pub times: Each<u32>,
     /// With factors, uplift factor times time, summed along each walk.
     pub lifted: Each<u32>,
-    going_cells: Each<u32>,
-    going_tickets: Each<Ticket>,
+    going: Going,
+}
+
+/// The walks that are still under way, in no order.
+#[derive(bytemuck::Zeroable)]
+struct Going {
+    cells: Each<u32>,
+    tickets: Each<Ticket>,
+    lifted: Each<u32>,
 }
 
 /// What walks read.
@@ -90,33 +99,48 @@ impl Rivers<'_> {
     /// Walks from at most [`BATCH`] cells.
     #[inline(always)]
     pub fn walk<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks) {
-        let mut going = self.set_out::<MAPPED>(origins, walks);
+        let mut marks = Marks::NONE;
+        let mut going = self.set_out::<MAPPED>(origins, walks, &mut marks);
         let [mut nexts, mut times, mut uplifts] = [[0; GROUP]; 3];
         while going > 0 {
-            let count = std::mem::take(&mut going).min(BATCH);
-            for first in (0..count).step_by(GROUP) {
-                let len = GROUP.min(count - first);
-                self.look::<MAPPED>(&walks.going_cells[first..][..len], &mut nexts, &mut times, &mut uplifts);
+            // From the back, so that the last walk, which fills a finished one's place, has had its turn.
+            let mut end = going;
+            while end > 0 {
+                let first = (end - 1) / GROUP * GROUP;
+                let (group, len) = (first..end, (end - first).min(GROUP));
+                let Going { cells, tickets, lifted } = &mut walks.going;
+                let (cells, tickets, lifted) =
+                    (&mut cells[group.clone()], &mut tickets[group.clone()], &mut lifted[group]);
+                self.look::<MAPPED>(cells, &mut nexts, &mut times, &mut uplifts);
                 for i in 0..len {
-                    let (cell, ticket) =
-                        (walks.going_cells[(first + i) % BATCH], walks.going_tickets[(first + i) % BATCH]);
-                    let (next, time, number) = (nexts[i], times[i], ticket.number());
+                    let (ticket, time) = (tickets[i], times[i]);
                     if MAPPED {
-                        walks.lifted[number] += uplifts[i] * time.min(ticket.time_left());
+                        lifted[i] += uplifts[i] * time.min(ticket.time_left());
                     }
-                    (walks.cells[number], walks.nexts[number]) = (cell, next);
-                    (walks.tickets[number], walks.times[number]) = (ticket, time);
-                    (walks.going_cells[going % BATCH], walks.going_tickets[going % BATCH]) =
-                        (next, ticket.after(time));
-                    going += usize::from(time <= ticket.time_left());
+                    let ends = time > ticket.time_left();
+                    (cells[i], tickets[i]) =
+                        select_unpredictable(ends, (cells[i], ticket), (nexts[i], ticket.after(time)));
+                    marks[i] = mark(ends);
                 }
+                for i in marks.list(len, 0).rev().map(|i| i as usize % GROUP) {
+                    going -= 1;
+                    let (at, last, going) = ((first + i) % BATCH, going % BATCH, &mut walks.going);
+                    let number = going.tickets[at].number();
+                    (walks.cells[number], walks.nexts[number]) = (going.cells[at], nexts[i]);
+                    (walks.tickets[number], walks.times[number]) = (going.tickets[at], times[i]);
+                    (going.cells[at], going.tickets[at]) = (going.cells[last], going.tickets[last]);
+                    if MAPPED {
+                        (walks.lifted[number], going.lifted[at]) = (going.lifted[at], going.lifted[last]);
+                    }
+                }
+                end = first;
             }
         }
     }
 
     /// The first round, in which most walks end and all lie in order. Counts those that go on.
     #[inline(always)]
-    fn set_out<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks) -> usize {
+    fn set_out<const MAPPED: bool>(&self, origins: &[u32], walks: &mut Walks, marks: &mut Marks) -> usize {
         let count = origins.len();
         walks.cells[..count].copy_from_slice(origins);
         for (number, ticket) in walks.tickets[..count].iter_mut().enumerate() {
@@ -135,15 +159,18 @@ impl Rivers<'_> {
                 *lifted *= PASS_TIME.min(*time);
             }
         }
-        let (mut marks, mut going) = (Marks::NONE, 0);
+        let mut going = 0;
         for (times, first) in walks.times[..count].chunks(CHUNK).zip((0..).step_by(CHUNK)) {
             for (goes_on, &time) in marks.iter_mut().zip(times) {
                 *goes_on = mark(time <= PASS_TIME);
             }
             for number in marks.list(times.len(), first) {
                 let number = number as usize % BATCH;
-                walks.going_cells[going % BATCH] = walks.nexts[number];
-                walks.going_tickets[going % BATCH] = Ticket::new(number).after(walks.times[number]);
+                walks.going.cells[going % BATCH] = walks.nexts[number];
+                walks.going.tickets[going % BATCH] = Ticket::new(number).after(walks.times[number]);
+                if MAPPED {
+                    walks.going.lifted[going % BATCH] = walks.lifted[number];
+                }
                 going += 1;
             }
         }
