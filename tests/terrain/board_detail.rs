@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 use quell::erosion::Inputs;
+use quell::layers::Layers;
 use quell::layers::detail::{self, BoardDetail, Ravines};
-use quell::layers::{Layers, creek_width_m};
 use quell::layout::Regeneration;
 use quell::pipeline::board::Board;
 
@@ -65,22 +65,24 @@ fn creeks_run_downhill_in_channels_two_to_five_metres_deep() {
             assert!(line.points.iter().zip(&water_m).all(wet), "{name}: a dam");
             let rise_m = water_m.array_windows().map(|[above, below]| below - above).fold(0.0, f64::max);
             assert!(rise_m < 0.05, "{name}: the water climbs {rise_m} m");
-            for (&[point, next], &area_ha) in line.points.array_windows().zip(&line.areas_ha) {
-                let aside = (next - point).perp().normalize() * (0.5 * creek_width_m(area_ha, 33.0) + 12.0);
-                if [point - aside, point, point + aside].iter().all(|&at| layers.grading(at).weight == 0.0) {
-                    let banks_m = 0.5 * (fine.height_m(point - aside) + fine.height_m(point + aside));
-                    below_banks_m.push(banks_m - fine.height_m(point));
+            for &[point, next] in line.points.array_windows() {
+                // A bank's top is the last ground that has the creek's water under it.
+                let tops = [0.1, -0.1].map(|step_m| {
+                    let step = (next - point).perp().normalize() * step_m;
+                    let across = (0..).map(|steps| point + step * f64::from(steps));
+                    across.take_while(|&at| fine.water_m(at).is_some()).last().unwrap()
+                });
+                if tops.iter().chain([&point]).all(|&at| layers.grading(at).weight == 0.0) {
+                    below_banks_m.extend(tops.map(|top| fine.height_m(top) - fine.height_m(point)));
                     below_heightmap_m.push(layers.height_m(point) - fine.height_m(point));
                 }
             }
         }
         let in_range =
             |depths_m: &[f64]| mean(depths_m.iter().map(|depth_m| f64::from((2.0..=5.0).contains(depth_m))));
-        // In a gorge the walls rise on past the banks, so the depth cannot be told from outside.
-        if name == "kansas" {
-            let shares = [in_range(&below_banks_m), in_range(&below_heightmap_m)];
-            assert!(shares.iter().all(|&share| share > 0.95), "{shares:?}");
-        }
+        let shares = [in_range(&below_banks_m), in_range(&below_heightmap_m)];
+        // In mountains the bed may cut far below the heightmap, so that the water never climbs.
+        assert!(shares[0] > 0.95 && (shares[1] > 0.95 || name == "alpine"), "{name}: {shares:?}");
     });
 }
 
