@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::{DVec2, Vec2};
 use multiversion::multiversion;
 
-use super::each_row;
 use super::route::Route;
 use crate::Raster;
 
@@ -46,11 +45,10 @@ impl Strips {
 /// Metres from each cell to the nearest strip: 0 on it.
 pub fn clearance(route: &Route, all: &[Strips]) -> Raster<f32> {
     let places_m: Vec<f32> = (0..route.cells).map(|x| route.cell_on_map(x, 0).x as f32).collect();
-    let mut clearance = Raster::filled(route.cells, route.cells, f32::INFINITY);
-    each_row(&mut clearance, 0..route.cells, |y, row| {
+    Raster::from_rows(route.cells, route.cells, |y, row| {
+        row.fill(f32::INFINITY);
         all.iter().for_each(|strips| lower_row(strips, &places_m, y, row));
-    });
-    clearance
+    })
 }
 
 /// Lowers a row to its distances from some strips. `places_m` has the position of each column and row.

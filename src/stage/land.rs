@@ -42,8 +42,7 @@ pub fn raise(sketch: &Sketch) -> Raster<f64> {
     let crags = Waves::new(sketch, "crags", 14, [26.0, 5.0]);
     let per_unit = route.unit_m.recip();
 
-    let mut land = Raster::filled(route.cells, route.cells, 0.0);
-    each_row(&mut land, 0..route.cells, |y, row| {
+    let mut land = Raster::from_rows(route.cells, route.cells, |y, row| {
         let [rolls, bends, crags] = [&rolls, &bends, &crags].map(|waves| waves.row(y, 0..row.len()));
         for (x, (height, &clearance)) in row.iter_mut().zip(sketch.clearance.row(y)).enumerate() {
             let at = route.at_cell(x, y);

@@ -93,8 +93,10 @@ impl Doubling<'_> {
         }
         let known = |&height: &i32| if height == NODATA { own } else { height };
         let (right, bottom) = ((u + 1.0) as isize, (v + 1.0) as isize);
-        let [a, b, c, d] =
-            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| known(heights.clamped(right - i, bottom - j)));
+        let within =
+            |at: isize, cells: usize| [at - 1, at].map(|at| at.clamp(0, cells as isize - 1) as usize);
+        let (columns, rows) = (within(right, heights.width()), within(bottom, heights.height()));
+        let [[a, b], [c, d]] = rows.map(|row| columns.map(|column| known(&heights[(column, row)])));
         let (low, high) = (a.min(b).min(c).min(d), a.max(b).max(c).max(d));
         // A cubic may lift a crest, which keeps it sharp, but may not dig a moat under a cliff.
         let smooth = heights.cubic(u, v, |height| known(height).into()) + raised * f64::from(high - low);
