@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{folder_of, in_file, output, read_text, to_json};
 use crate::error::{Error, Result, refuse};
@@ -32,6 +33,19 @@ pub struct Saved<T> {
     pub settings: Settings,
     /// The format's own fields.
     pub body: T,
+    checksum: Option<String>,
+}
+
+impl<T: Serialize> Saved<T> {
+    /// Whether the seed and the body are those that [`Format::to_sealed_json`] wrote.
+    pub fn is_sealed(&self) -> bool {
+        self.checksum == Some(seal(self.seed, &self.body))
+    }
+}
+
+/// It is of the values, so a file may be laid out anew. Settings are left out, to be edited.
+fn seal(seed: u64, body: &impl Serialize) -> String {
+    format!("{:016x}", xxh3_64_with_seed(&serde_json::to_vec(body).expect("our types are valid JSON"), seed))
 }
 
 impl Format {
@@ -66,6 +80,17 @@ impl Format {
         to_json(&Whole { format, version, generator: GENERATOR, seed, settings, body })
     }
 
+    /// As [`Self::to_json`], with a last field `checksum`, by which [`Saved::is_sealed`] sees any edit.
+    pub fn to_sealed_json(&self, seed: u64, settings: &Settings, body: &impl Serialize) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Sealed<'a, T> {
+            #[serde(flatten)]
+            body: &'a T,
+            checksum: String,
+        }
+        self.to_json(seed, settings, &Sealed { body, checksum: seal(seed, body) })
+    }
+
     /// Reads a file, or the file of the usual name in a folder. Errors name the file.
     pub fn read<T: DeserializeOwned>(&self, path: &Path) -> Result<Saved<T>> {
         output::recover(folder_of(path))?;
@@ -81,6 +106,7 @@ impl Format {
             generator: u32,
             seed: u64,
             settings: Settings,
+            checksum: Option<String>,
         }
         let name = self.name;
         let damaged = |cause| Error::Input(format!("this is not a sound {name} file: {cause}"));
@@ -97,12 +123,12 @@ impl Format {
         if version == 0 {
             refuse!("there is no version 0 of the {name} file");
         }
-        let Head { generator, seed, settings } = serde_json::from_str(text).map_err(damaged)?;
+        let Head { generator, seed, settings, checksum } = serde_json::from_str(text).map_err(damaged)?;
         if seed > MAX_SEED {
             refuse!("the seed is {seed}, but must be at most {MAX_SEED}");
         }
         settings.validate()?;
-        Ok(Saved { generator, seed, settings, body: serde_json::from_str(text).map_err(damaged)? })
+        Ok(Saved { generator, seed, settings, checksum, body: serde_json::from_str(text).map_err(damaged)? })
     }
 
     fn label(&self) -> String {

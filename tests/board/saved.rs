@@ -57,6 +57,7 @@ fn the_version_1_sample_still_reads_and_regenerates() {
 #[test]
 fn a_damaged_board_is_refused() {
     let sound: Value = serde_json::from_str(&text(&saved())).unwrap();
+    assert_eq!(SavedBoard::parse(&sound.to_string()).unwrap(), saved());
     let creek = |field: &str| sound["creeks"][1][field].clone();
     let edits = [
         ("/version", json!(2), "newer Quell"),
@@ -89,6 +90,9 @@ fn a_damaged_board_is_refused() {
         ("/stats/trail_km", json!(1), "stats"),
         ("/teases/0/viewer", json!(77), "missing"),
         ("/teases/0/target", json!(0), "is not one"),
+        ("/seed", json!(1), "has been changed"),
+        ("/count", json!(1), "has been changed"),
+        ("/region/place/corner/0", json!(5.5), "has been changed"),
     ];
     for (pointer, value, words) in edits {
         let mut file = sound.clone();

@@ -245,6 +245,7 @@ fn what_a_target_cannot_take_is_refused() {
     desk.refuses("export a --to godot --detail 40", "16384");
     desk.refuses("export a --to godot --seed 1", "seed");
     desk.refuses("export a/height.tif --to unity", "quell erode --input");
+    desk.refuses("inspect a", "quell export");
     desk.refuses("export nowhere --to unity", "nowhere");
     desk.run("erode --size 3x400 --out thin");
     desk.refuses("export thin --to gltf --size 10", "no mesh");

@@ -119,3 +119,29 @@ fn the_command_names_the_flag_to_give() {
     desk.run("erode --input a.png --cell-m 5 --range -10:40");
     desk.run("erode --input a.asc --cell-unit degrees");
 }
+
+/// Only Linux holds a process to this limit.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_that_memory_cannot_hold_is_refused() {
+    let desk = Desk::new();
+    desk.run("erode --size 64 --out a");
+    fs::File::create(desk.path("large.r16")).unwrap().set_len(2 << 26).unwrap();
+    let capped = |line: &str| {
+        let script = format!("ulimit -d 200000; exec \"$0\" {line} --threads 2 --backend cpu");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_quell")]).current_dir(desk.path("")).output().unwrap()
+    };
+    for line in [
+        "inspect large.r16",
+        "erode --input a/height.tif --size 8000",
+        "export a --to unreal --size 8129",
+        "export a --to gltf --size 4000",
+        "export a --to geotiff --detail 7",
+    ] {
+        let output = capped(line);
+        assert_says(&String::from_utf8_lossy(&output.stderr), "not enough memory");
+        assert_eq!(output.status.code(), Some(2), "{line}");
+    }
+    assert!(capped("export a --to unreal --size 505").status.success());
+}

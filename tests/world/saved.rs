@@ -33,6 +33,8 @@ fn a_newer_or_damaged_file_is_refused() {
         ("/regions/1/sites/0/distance_m", json!(-3), "does not agree"),
         ("/unlocked", json!(["timber"]), "unlocked"),
         ("/rules/0/chance", json!(7), "chance"),
+        ("/resets", json!(3), "has been changed"),
+        ("/regions/0/travelled_m", json!(4001), "has been changed"),
         ("/revision/at_m", json!(1e7), "revised"),
         ("/revision", json!(null), "not those that its seed and rules give"),
     ];

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use quell::flags::{Common, Reading, hide};
+use quell::io::Kind;
 use quell::io::import::{Heightmap, Missing, Summary};
+use quell::refuse;
 use serde_json::json;
 
 use crate::report::{self, Report};
@@ -24,6 +26,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> quell::Result<()> {
     args.common.start_threads()?;
+    if Kind::of(&args.file)? != Kind::Heightmap {
+        refuse!(
+            "{} is not an elevation file, but one of Quell's own: open it with quell-viewer, or convert it with quell export",
+            args.file.display()
+        );
+    }
     let heightmap = Heightmap::read(&args.file, &args.reading.hints())?;
     let Summary { min_m, max_m, mean_m, nodata_cells } = heightmap.summary();
     let (width, height) = heightmap.heights.size();

@@ -96,7 +96,9 @@ impl SavedBoard {
         Self::check(FORMAT.parse(text)?)
     }
 
-    fn check(Saved { seed, settings, body, .. }: Saved<Body>) -> Result<Self> {
+    fn check(saved: Saved<Body>) -> Result<Self> {
+        let is_sealed = saved.is_sealed();
+        let Saved { seed, settings, body, .. } = saved;
         if body.edge_m != settings.board.edge_m {
             refuse!("edge_m is {}, but board.edge_m is {}", body.edge_m, settings.board.edge_m);
         }
@@ -121,6 +123,9 @@ impl SavedBoard {
             refuse!("trail_passes and stats do not match the nodes and trails");
         }
         walks.check_claims(&board.layout)?;
+        if !is_sealed {
+            refuse!("it has been changed since it was written: make the board again with `quell board`");
+        }
         Ok(Self { board, region: body.region })
     }
 
@@ -142,7 +147,7 @@ impl SavedBoard {
             region: self.region.clone(),
             ground: ground.heights().clone(),
         };
-        Ok(FORMAT.to_json(*seed, ground.settings(), &body))
+        Ok(FORMAT.to_sealed_json(*seed, ground.settings(), &body))
     }
 
     /// Adds [`FILE_NAMES`] to a result.

@@ -108,12 +108,12 @@ pub(super) fn package<'a>(
         Target::Unity => unity(samples, output),
         _ => godot(samples, output),
     };
-    let green_is_south = engine == Target::Unreal;
     let size = samples.grid.size;
     let (masks, white_deg) = masks::all(scene, samples, erode)?;
     importer["slope_white_deg"] = Value::from(white_deg);
+    let normals = masks::normals(samples, engine == Target::Unreal);
     output = output.file("normals.png", move |file| {
-        write_png(file, size, ColorType::Rgb, masks::normals(samples, green_is_south).cells().as_flattened())
+        write_png(file, size, ColorType::Rgb, normals.cells().as_flattened())
     });
     for (name, mask) in masks {
         output = output.file(&format!("{name}.png"), move |file| {

@@ -16,11 +16,15 @@ mod target;
 mod tiled;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::board::BoardScene;
+use self::region::RegionScene;
 use self::scene::{Samples, Scene};
+use self::stage::StageScene;
 pub use self::target::{Options, Target};
 use super::board::SavedBoard;
 use super::sidecar::Sidecar;
@@ -28,6 +32,7 @@ use super::{Output, Project};
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
 use crate::layers::detail::{self, Erode};
+use crate::pipeline::Request;
 use crate::raster;
 use crate::stage::Stage;
 
@@ -64,43 +69,34 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
     }
     match subject {
         Subject::Region(project, coarse) => {
-            let request = &project.request;
-            let fine = match options.detail {
-                0 => None,
-                levels => Some(detail::region(
-                    request.seed,
-                    &request.settings,
-                    &request.inputs,
-                    coarse,
-                    levels,
-                    erode,
-                )?),
-            };
-            write(
-                &region::RegionScene::new(project, fine.as_deref().unwrap_or(coarse)),
-                options,
-                erode,
-                output,
-            )
+            let fine = (options.detail > 0)
+                .then(|| with_detail(&project.request, coarse, options.detail, erode))
+                .transpose()?;
+            let scene = RegionScene::new(project, fine.as_deref().unwrap_or(coarse));
+            write(&scene, options, erode, output)
         }
         Subject::Board(saved) => {
             let layers = saved.board.layers();
             let fine =
                 (options.detail > 0).then(|| detail::board(saved.board.seed, &layers, options.detail, erode));
-            write(
-                &board::BoardScene { saved, layers: &layers, fine: fine.transpose()? },
-                options,
-                erode,
-                output,
-            )
+            write(&BoardScene { saved, layers: &layers, fine: fine.transpose()? }, options, erode, output)
         }
         Subject::Stage(_) if options.detail > 0 => {
             refuse!(
                 "a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell"
             )
         }
-        Subject::Stage(stage) => write(&stage::StageScene(stage), options, erode, output),
+        Subject::Stage(stage) => write(&StageScene(stage), options, erode, output),
     }
+}
+
+fn with_detail(request: &Request, coarse: &Region, levels: u32, erode: &mut Erode) -> Result<Arc<Region>> {
+    /// The finest level's job and result, on any back end.
+    const LEAST_BYTES_A_CELL: usize = 14;
+    let (width, height) = coarse.heights.size();
+    detail::check_levels((width, height), levels)?;
+    raster::check_memory((width << levels, height << levels), LEAST_BYTES_A_CELL)?;
+    detail::region(request.seed, &request.settings, &request.inputs, coarse, levels, erode)
 }
 
 /// A target's files, and what `import.json` says of them.

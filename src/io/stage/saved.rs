@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::HEIGHTS;
 use crate::error::{Result, refuse};
@@ -34,31 +34,16 @@ struct Body {
     corridor: Corridor,
     obstacles: Vec<Obstacle>,
     heights_checksum: String,
-    /// Of the seed and the fields above.
-    checksum: String,
-}
-
-impl Body {
-    /// Replaces its checksum with the right one, and returns the old.
-    fn seal(&mut self, seed: u64) -> String {
-        let old = std::mem::take(&mut self.checksum);
-        self.checksum = checksum(&serde_json::to_vec(self).expect("a stage is valid JSON"), seed);
-        old
-    }
-}
-
-fn checksum(bytes: &[u8], seed: u64) -> String {
-    format!("{:016x}", xxh3_64_with_seed(bytes, seed))
 }
 
 fn heights_checksum(heights: &Raster<i32>) -> String {
-    checksum(heights.map(|height| height.to_le_bytes()).cells().as_flattened(), 0)
+    format!("{:016x}", xxh3_64(heights.map(|height| height.to_le_bytes()).cells().as_flattened()))
 }
 
 /// The bytes of `stage.json`.
 pub fn to_json(stage: &Stage) -> Vec<u8> {
     let knobs = &stage.settings.stage;
-    let mut body = Body {
+    let body = Body {
         index: stage.plan.index,
         archetype: stage.plan.archetype,
         direction_deg: stage.plan.direction_deg,
@@ -74,10 +59,8 @@ pub fn to_json(stage: &Stage) -> Vec<u8> {
         corridor: stage.corridor.clone(),
         obstacles: stage.obstacles.clone(),
         heights_checksum: heights_checksum(&stage.heights),
-        checksum: String::new(),
     };
-    body.seal(stage.plan.seed);
-    FORMAT.to_json(stage.plan.seed, &stage.settings, &body)
+    FORMAT.to_sealed_json(stage.plan.seed, &stage.settings, &body)
 }
 
 /// Reads `stage.json`, or the one in a folder, and the `height.tif` beside it.
@@ -95,11 +78,12 @@ pub fn parse(text: &str, heights: Raster<i32>) -> Result<Stage> {
 
 fn assemble(saved: Saved<Body>, heights: Raster<i32>) -> Result<Stage> {
     const REMEDY: &str = "so the flock might not get through: build the stage again with `quell stage`";
-    let Saved { seed, settings, mut body, .. } = saved;
+    let is_sealed = saved.is_sealed();
+    let Saved { seed, settings, body, .. } = saved;
     let knobs = &settings.stage;
     let knobs_agree =
         [knobs.cell, knobs.flock_width, knobs.max_slope] == [body.cell, body.flock_width, body.max_slope];
-    if body.seal(seed) != body.checksum || !knobs_agree {
+    if !is_sealed || !knobs_agree {
         refuse!("it has been changed since it was written, {REMEDY}");
     }
     if heights.size() != (body.cells, body.cells) || heights_checksum(&heights) != body.heights_checksum {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 pub use self::picture::{distance_text, picture, site_colour};
 use super::{Format, MAX_TYPED_BYTES, Output, Saved, in_file, read_text};
-use crate::Result;
+use crate::error::{Result, refuse};
 use crate::world::{Record, Rules, World};
 
 /// The saved format of a world.
@@ -20,7 +20,7 @@ pub fn read_rules(path: &Path) -> Result<Rules> {
 
 /// The bytes of `world.json`.
 pub fn to_json(world: &World) -> Vec<u8> {
-    FORMAT.to_json(world.seed(), &world.settings, &world.record())
+    FORMAT.to_sealed_json(world.seed(), &world.settings, &world.record())
 }
 
 /// Reads `world.json`, or the one in a folder.
@@ -40,7 +40,11 @@ pub fn add_files<'a>(output: Output<'a>, world: &'a World) -> Output<'a> {
 }
 
 fn restore(saved: Saved<Record>) -> Result<World> {
+    let is_sealed = saved.is_sealed();
     let mut world = World::restore(saved.seed, saved.body)?;
+    if !is_sealed {
+        refuse!("it has been changed since it was written: undo the edit, and give new rules by --rules");
+    }
     world.settings = saved.settings;
     Ok(world)
 }
