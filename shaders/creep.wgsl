@@ -4,16 +4,6 @@
 // does the next pass's uplift and the first raise of its flood. For that it works out the halo's
 // new heights too.
 
-fn working_rounds() -> u32 {
-    return u32(job.slide > 0) + job.creep_steps;
-}
-
-// With maps, incision reads `ground` and so must write `spare`. That takes an odd number of rounds,
-// and the last may only copy.
-fn creep_rounds() -> u32 {
-    return working_rounds() | job.mapped;
-}
-
 fn store_height(to_spare: bool, cell: u32, height: i32) {
     if to_spare {
         spare[cell] = height;
@@ -34,7 +24,7 @@ const HALO_OWNED = (HALO + THREADS - 1u) / THREADS;
 
 // `now` is `turn`, but known to be uniform.
 fn creep(now: Turn) {
-    let rounds_left = creep_rounds() - now.round;
+    let rounds_left = job.creep_rounds - now.round;
     let from_spare = rounds_left % 2u == 1u;
     var own: array<u32, OWNED>;
     var heights: array<i32, OWNED>;
@@ -87,7 +77,7 @@ fn crept(local: vec2i, word: u32, then_lift: bool) -> i32 {
     if erodes(word) {
         if turn.round == 0u && job.slide > 0 {
             height = slide(spot, word);
-        } else if turn.round < working_rounds() {
+        } else if turn.round < job.working_rounds {
             height += diffuse(spot, cell_at(local));
         }
         if then_lift {

@@ -72,24 +72,7 @@ fn raise_tile(own: array<u32, OWNED>, first: bool) {
     }
 
     for (var k = 0u; k < OWNED; k++) {
-        if now[k] != before[k] {
-            atomicStore(&surface[cell_at(owned(k))], now[k]);
-            if on_rim(owned(k)) {
-                wake_donors(owned(k), now[k]);
-            }
-        }
-    }
-}
-
-fn wake_donors(local: vec2i, raised: i32) {
-    for (var d = 0u; d < 8u; d++) {
-        let next = local + step_of(d);
-        if !in_tile(next) {
-            let word = words[spot_at(next)];
-            if direction(word) == (d ^ 1u) && min(raised + flood_step(word), NODATA) > level(spot_at(next)) {
-                wake(tile_at(next));
-            }
-        }
+        write_back(owned(k), before[k], now[k], true);
     }
 }
 
@@ -138,12 +121,7 @@ fn flood_lower() {
     }
 
     for (var k = 0u; k < OWNED; k++) {
-        if now[k] != before[k] {
-            atomicStore(&surface[cell_at(owned(k))], now[k]);
-            if on_rim(owned(k)) {
-                wake_flooded(owned(k), now[k]);
-            }
-        }
+        write_back(owned(k), before[k], now[k], false);
     }
 }
 
@@ -157,16 +135,28 @@ fn lowest_neighbour(spot: u32) -> i32 {
     return min(min(north, south), min(level(spot - 1u), level(spot + 1u)));
 }
 
-fn wake_flooded(local: vec2i, lowered: i32) {
-    for (var d = 0u; d < 8u; d++) {
-        let next = local + step_of(d);
-        if !in_tile(next) {
-            let spot = spot_at(next);
-            if max(i32(atomicLoad(&sums[spot])), lowered + flood_step(words[spot])) < level(spot) {
-                wake(tile_at(next));
+// Stores a cell that has moved, and wakes each tile with a cell that must follow it.
+fn write_back(local: vec2i, before: i32, now: i32, raised: bool) {
+    if now != before {
+        atomicStore(&surface[cell_at(local)], now);
+        if on_rim(local) {
+            for (var d = 0u; d < 8u; d++) {
+                let next = local + step_of(d);
+                if !in_tile(next) && follows(spot_at(next), d ^ 1u, now, raised) {
+                    wake(tile_at(next));
+                }
             }
         }
     }
+}
+
+// Whether a halo cell must move, now that its neighbour in one direction stands at `moved`.
+fn follows(spot: u32, towards: u32, moved: i32, raised: bool) -> bool {
+    let word = words[spot];
+    if raised {
+        return direction(word) == towards && min(moved + flood_step(word), NODATA) > level(spot);
+    }
+    return max(i32(atomicLoad(&sums[spot])), moved + flood_step(word)) < level(spot);
 }
 
 // After the last flood, the flooded heights are the result.

@@ -4,7 +4,7 @@
 // subgroups with walks. Where walks can be very long, each round takes only some of the cells.
 
 fn incise() {
-    let to_spare = creep_rounds() % 2u == 1u;
+    let to_spare = job.creep_rounds % 2u == 1u;
     for (var k = turn.round; k < OWNED; k += job.incise_rounds) {
         if on_grid(owned(k)) {
             let cell = cell_at(owned(k));

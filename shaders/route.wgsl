@@ -4,7 +4,11 @@
 fn route() {
     var old: array<u32, OWNED>;
     for (var k = 0u; k < OWNED; k++) {
-        old[k] = flow_at(owned(k));
+        // Off the grid, `flow_at` would read a cell that another invocation writes in this turn.
+        old[k] = OUTSIDE;
+        if on_grid(owned(k)) {
+            old[k] = flow[cell_at(owned(k))];
+        }
     }
     load_surface();
     clear_paths();

@@ -48,7 +48,7 @@ fn on_grid(local: vec2i) -> bool {
     return all(vec2u(origin + local) < vec2u(job.width, job.height));
 }
 
-// The cell at a place in or near the tile. Off the grid it is some cell on it, safe to read.
+// The cell at a place in or near the tile. Off the grid it is some other invocation's cell.
 fn cell_at(local: vec2i) -> u32 {
     let at = min(vec2u(origin + local), vec2u(job.width, job.height) - 1u);
     return at.y * job.width + at.x;

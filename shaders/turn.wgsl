@@ -110,9 +110,9 @@ fn next_turn(before: Turn, pending: u32, too_high: u32) -> Turn {
         case INCISE: {
             again = before.round + 1u < job.incise_rounds;
             now.phase = CREEP;
-            pass_done = !again && creep_rounds() == 0u;
+            pass_done = !again && job.creep_rounds == 0u;
         }
-        case CREEP: { again = before.round + 1u < creep_rounds(); pass_done = !again; }
+        case CREEP: { again = before.round + 1u < job.creep_rounds; pass_done = !again; }
         case SETTLE: { now.settled = 1u; now.phase = IDLE; }
         default: {}
     }

@@ -39,6 +39,8 @@ pub struct Eroded {
     pub backend: Backend,
     /// The adapter's name, on the GPU.
     pub adapter: Option<String>,
+    /// Why the CPU did a job that [`Backend::Auto`] first gave to a GPU.
+    pub fallback: Option<String>,
     /// Time from the first flood to the last accumulation.
     pub seconds: f64,
 }
@@ -91,114 +93,90 @@ impl Eroder {
 
     /// As [`Self::erode_model`], with progress and cancellation as in [`Self::erode_watched`].
     pub fn erode_model_watched(&mut self, model: &Model, watch: Watch) -> Result<Eroded> {
-        let on_gpu = self.start_on_gpu(model).and_then(|started| {
-            started.map(|(run, adapter)| complete(run, model, Some(adapter), watch)).transpose()
-        });
-        match self.or_fall_back(on_gpu)? {
-            Some(eroded) => Ok(eroded),
-            None => complete(Box::new(CpuRun::new(model)), model, None, watch),
-        }
+        let on_gpu = self.erode_on_gpu(model, watch);
+        self.or_on_cpu(on_gpu, model, watch)
     }
 
     /// Erodes many requests, one a core or in shared dispatches. They are not cached.
     pub fn erode_many(&mut self, requests: &[Request]) -> Vec<Result<Eroded>> {
         let models: Vec<_> = requests.par_iter().map(Request::model).collect();
-        let mut regions = self.erode_on_gpu_together(&models);
-        regions.resize_with(models.len(), || None);
-        let on_cpu = |model: Model| {
-            complete(Box::new(CpuRun::new(&model)), &model, None, &mut |_| ControlFlow::Continue(()))
+        let mut on_gpu = self.erode_on_gpu_together(&models.iter().flatten().collect::<Vec<_>>()).into_iter();
+        let jobs: Vec<_> = models.into_iter().map(|model| Ok((model?, on_gpu.next()))).collect();
+        let finish = |(model, on_gpu)| self.or_on_cpu(on_gpu, &model, &mut |_| ControlFlow::Continue(()));
+        jobs.into_par_iter().with_max_len(1).map(|job: Result<_>| job.and_then(finish)).collect()
+    }
+
+    /// A job's outcome, given the GPU's if it had a try.
+    fn or_on_cpu(&self, on_gpu: Option<Result<Eroded>>, model: &Model, watch: Watch) -> Result<Eroded> {
+        let fallback = match on_gpu {
+            None => None,
+            Some(Err(Error::Gpu(cause))) if self.backend == Backend::Auto => Some(cause),
+            Some(Err(Error::Gpu(cause))) => {
+                return Err(Error::Gpu(format!("{cause}; the CPU back end gives the same result")));
+            }
+            Some(outcome) => return outcome,
         };
-        let jobs = models.into_par_iter().zip(regions).with_max_len(1);
-        jobs.map(|(model, done)| model.and_then(|model| done.unwrap_or_else(|| on_cpu(model)))).collect()
-    }
-
-    /// A run at pass 0, for the caller to step.
-    pub fn start(&mut self, model: &Model) -> Result<Box<dyn Run>> {
-        let on_gpu = self.start_on_gpu(model);
-        Ok(self.or_fall_back(on_gpu)?.map_or_else(|| Box::new(CpuRun::new(model)) as _, |(run, _)| run))
-    }
-
-    /// Gives `None`, for the CPU, in place of a GPU's failure under [`Backend::Auto`].
-    fn or_fall_back<T>(&self, on_gpu: Result<Option<T>>) -> Result<Option<T>> {
-        match on_gpu {
-            Err(Error::Gpu(_)) if self.backend == Backend::Auto => Ok(None),
-            outcome => outcome,
-        }
+        Ok(Eroded { fallback, ..complete(Box::new(CpuRun::new(model)), model, None, watch)? })
     }
 }
 
 #[cfg(feature = "gpu")]
 impl Eroder {
-    /// An eroder that uses a device that is already open.
+    /// An eroder that uses a device that is already open. [`Backend::Auto`] takes it for hardware.
     pub fn with_gpu(backend: Backend, gpu: Gpu) -> Self {
         Self { gpu: Some(Ok(gpu)), ..Self::new(backend) }
     }
 
-    /// The back end that a job would start on. This may open an adapter.
-    pub fn choose(&mut self, model: &Model) -> Backend {
-        let gpu = self.gpu_for(model, 1);
-        if matches!(self.or_fall_back(gpu), Ok(None)) { Backend::Cpu } else { Backend::Gpu }
-    }
-
     /// The device for `count` jobs like `model`, or `None` for the CPU.
-    fn gpu_for(&mut self, model: &Model, count: usize) -> Result<Option<Gpu>> {
+    fn gpu_for(&mut self, model: &Model, count: usize) -> Option<Result<Gpu, String>> {
         let auto = self.backend == Backend::Auto;
         if self.backend == Backend::Cpu || (auto && !super::gpu_is_faster(model, count, self.gpu.is_some())) {
-            return Ok(None);
+            return None;
         }
         let open = if auto { Gpu::open_hardware } else { Gpu::open };
         let gpu = self.gpu.get_or_insert_with(|| open().map_err(|error| error.to_string()));
-        Ok(Some(gpu.clone().map_err(Error::Gpu)?).filter(|gpu| !(auto && gpu.is_software())))
+        (gpu.is_ok() || !auto).then(|| gpu.clone())
     }
 
-    fn start_on_gpu(&mut self, model: &Model) -> Result<Option<(Box<dyn Run>, String)>> {
-        let start = |gpu: Gpu| Ok((Box::new(GpuRun::new(&gpu, model)?) as _, gpu.name()));
-        self.gpu_for(model, 1)?.map(start).transpose()
+    /// A job's outcome, or `None` if it is left to the CPU.
+    fn erode_on_gpu(&mut self, model: &Model, watch: Watch) -> Option<Result<Eroded>> {
+        let erode = |gpu: Gpu| complete(Box::new(GpuRun::new(&gpu, model)?), model, Some(gpu.name()), watch);
+        Some(self.gpu_for(model, 1)?.map_err(Error::Gpu).and_then(erode))
     }
 
-    /// Each job's outcome, or `None` where it is left to the CPU.
-    fn erode_on_gpu_together(&mut self, models: &[Result<Model>]) -> Vec<Option<Result<Eroded>>> {
-        let sound: Vec<&Model> = models.iter().flatten().collect();
-        let Some(gpu) = sound.first().and_then(|first| self.gpu_for(first, sound.len()).transpose()) else {
-            return Vec::new();
+    /// Each job's outcome, or nothing if they are left to the CPU.
+    fn erode_on_gpu_together(&mut self, models: &[&Model]) -> Vec<Result<Eroded>> {
+        let gpu = match models.first().and_then(|first| self.gpu_for(first, models.len())) {
+            None => return Vec::new(),
+            Some(Err(cause)) => return models.iter().map(|_| Err(Error::Gpu(cause.clone()))).collect(),
+            Some(Ok(gpu)) => gpu,
         };
         let started = Instant::now();
-        let mut regions = match &gpu {
-            Ok(gpu) => gpu::erode_together(gpu, &sound),
-            Err(error) => sound.iter().map(|_| Err(Error::Gpu(error.to_string()))).collect(),
-        }
-        .into_iter();
-        let (adapter, seconds) =
-            (gpu.ok().map(|gpu| gpu.name()), started.elapsed().as_secs_f64() / sound.len() as f64);
-        let outcome = |model: &Result<Model>| {
-            let region = model.as_ref().ok().and_then(|_| regions.next())?;
-            self.or_fall_back(region.map(|region| Some(Eroded::new(region, adapter.clone(), seconds))))
-                .transpose()
-        };
-        models.iter().map(outcome).collect()
+        let regions = gpu::erode_together(&gpu, models);
+        let seconds = started.elapsed().as_secs_f64() / models.len() as f64;
+        regions.into_iter().map(|region| Ok(Eroded::new(region?, Some(gpu.name()), seconds))).collect()
     }
 }
 
 #[cfg(not(feature = "gpu"))]
 impl Eroder {
-    fn start_on_gpu(&mut self, _: &Model) -> Result<Option<(Box<dyn Run>, String)>> {
-        match self.backend {
-            Backend::Gpu => {
-                Err(Error::Gpu("this build of Quell has no gpu feature: use the CPU back end".into()))
-            }
-            Backend::Auto | Backend::Cpu => Ok(None),
-        }
+    fn erode_on_gpu(&self, _: &Model, _: Watch) -> Option<Result<Eroded>> {
+        let cause = "this build of Quell has no gpu feature";
+        (self.backend == Backend::Gpu).then(|| Err(Error::Gpu(cause.into())))
     }
 
-    fn erode_on_gpu_together(&mut self, models: &[Result<Model>]) -> Vec<Option<Result<Eroded>>> {
-        models.iter().map(|model| self.start_on_gpu(model.as_ref().ok()?).err().map(Err)).collect()
+    fn erode_on_gpu_together(&self, models: &[&Model]) -> Vec<Result<Eroded>> {
+        models
+            .iter()
+            .filter_map(|model| self.erode_on_gpu(model, &mut |_| ControlFlow::Continue(())))
+            .collect()
     }
 }
 
 impl Eroded {
     fn new(region: Region, adapter: Option<String>, seconds: f64) -> Self {
         let backend = if adapter.is_some() { Backend::Gpu } else { Backend::Cpu };
-        Self { region: Arc::new(region), backend, adapter, seconds }
+        Self { region: Arc::new(region), backend, adapter, fallback: None, seconds }
     }
 }
 

@@ -1,17 +1,16 @@
-//! Working on a device: lending buffers, reloading shaders, limits and loss.
+//! Working on a device: choosing it, lending buffers and reloading shaders.
 
-use std::ops::ControlFlow;
-
-use quell::Error;
 use quell::erosion::gpu::{DIRECTION_MASK, FLOODED, Gpu, GpuRun, adapters};
 use quell::erosion::{Inputs, Run};
-use quell::pipeline::{Backend, Eroder};
+use quell::pipeline::{Backend, Eroder, Request, gpu_is_faster};
 
 use crate::GPU;
 use crate::cases::job;
 
-fn own_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue, Gpu) {
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+pub fn own_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue, Gpu) {
+    // It takes memory 256 MiB at a time, even where that is the host's.
+    let memory_hints = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 1 << 29..1 << 29 };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, memory_hints, ..Default::default() };
     let (device, queue) = pollster::block_on(adapters()[0].request_device(&descriptor)).unwrap();
     (device.clone(), queue.clone(), Gpu::on_device(device, queue).unwrap())
 }
@@ -36,59 +35,33 @@ pub fn a_callers_device_with_default_limits_lends_the_state() {
     assert!(flow.iter().any(|word| word & FLOODED != 0));
 }
 
-pub fn a_region_too_large_for_the_device_is_an_error_or_goes_to_the_cpu() {
-    let (.., gpu) =
-        own_device(wgpu::Limits { max_storage_buffer_binding_size: 1 << 16, ..Default::default() });
-    let request = job((400, 400), "passes=30", Inputs::default());
-    let error = Eroder::with_gpu(Backend::Gpu, gpu.clone()).erode(&request).unwrap_err();
-    assert!(
-        matches!(&error, Error::Gpu(message) if message.contains("400x400 cells need buffers")),
-        "{error}"
-    );
-    assert_eq!(Eroder::with_gpu(Backend::Auto, gpu).erode(&request).unwrap().backend, Backend::Cpu);
-}
-
-pub fn a_lost_device_is_an_error_or_goes_to_the_cpu() {
-    let request = job((400, 400), "passes=30", Inputs::default());
-    let on_cpu = Eroder::new(Backend::Cpu).erode(&request).unwrap().region;
-    for backend in [Backend::Gpu, Backend::Auto] {
-        let (device, _, gpu) = own_device(wgpu::Limits::default());
-        let outcome = Eroder::with_gpu(backend, gpu).erode_watched(&request, &mut |_| {
-            device.destroy();
-            ControlFlow::Continue(())
-        });
-        match (backend, outcome) {
-            (Backend::Gpu, Err(Error::Gpu(message))) => assert!(message.contains("lost"), "{message}"),
-            (Backend::Auto, Ok(eroded)) => assert!(eroded.backend == Backend::Cpu && eroded.region == on_cpu),
-            (_, outcome) => panic!("{backend:?} gave {:?}", outcome.map(|eroded| eroded.backend)),
-        }
-    }
-}
-
 pub fn auto_takes_hardware_for_large_jobs_and_never_software() {
-    let large = job((1500, 1500), "", Inputs::default()).model().unwrap();
-    let tiny = job((20, 20), "", Inputs::default()).model().unwrap();
-    let mut eroder = Eroder::with_gpu(Backend::Auto, GPU.clone());
-    assert_eq!(eroder.choose(&large), if GPU.is_software() { Backend::Cpu } else { Backend::Gpu });
-    assert_eq!(eroder.choose(&tiny), Backend::Cpu);
+    let backend = |request: &Request| Eroder::new(Backend::Auto).erode(request).unwrap().backend;
+    let mut jobs =
+        (0..).map(|doublings| job((1024, 1024), &format!("passes={}", 25 << doublings), Inputs::default()));
+    let large = jobs.find(|request| gpu_is_faster(&request.model().unwrap(), 1, false)).unwrap();
+    assert_eq!(backend(&large), if GPU.is_software() { Backend::Cpu } else { Backend::Gpu });
+    assert_eq!(backend(&job((20, 20), "", Inputs::default())), Backend::Cpu);
+}
+
+/// A copy of the shaders, with some text of one file replaced.
+pub fn edited_shaders(name: &str, old: &str, new: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().flatten() {
+        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    let text = std::fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(text.contains(old), "{name} no longer has {old}");
+    std::fs::write(folder.path().join(name), text.replacen(old, new, 1)).unwrap();
+    folder
 }
 
 pub fn shaders_reload_from_a_folder_and_errors_name_their_line() {
-    let folder = tempfile::tempdir().unwrap();
-    for file in
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().map(Result::unwrap)
-    {
-        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
-    }
-    let uplift = folder.path().join("uplift.wgsl");
-    let text = std::fs::read_to_string(&uplift).unwrap();
-
-    std::fs::write(&uplift, format!("// é\n\nconst oops: u32 = nonsense;\n{text}")).unwrap();
+    let folder = edited_shaders("uplift.wgsl", "//", "// é\n\nconst oops: u32 = nonsense;\n//");
     let error = GPU.with_shaders(folder.path()).unwrap_err().to_string();
     assert!(error.starts_with("uplift.wgsl:3: ") && error.contains("nonsense"), "{error}");
 
-    std::fs::write(&uplift, text.replace("apply_factor(job.uplift,", "apply_factor(2u * job.uplift,"))
-        .unwrap();
+    let folder = edited_shaders("uplift.wgsl", "apply_factor(job.uplift,", "apply_factor(2u * job.uplift,");
     let erode = |gpu: &Gpu, uplift_m: f64| {
         let request =
             job((20, 20), &format!("passes=3 erodibility=0 uplift_m={uplift_m}"), Inputs::default());

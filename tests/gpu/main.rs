@@ -5,6 +5,7 @@
 mod cases;
 mod commands;
 mod devices;
+mod faults;
 mod parity;
 #[path = "../erosion/reference.rs"]
 mod reference;
@@ -24,25 +25,30 @@ macro_rules! trials {
 }
 
 fn main() -> std::process::ExitCode {
-    let ignored = std::env::var_os("QUELL_REQUIRE_GPU").is_none() && adapters().is_empty();
+    let adapters = adapters();
+    let ignored = std::env::var_os("QUELL_REQUIRE_GPU").is_none() && adapters.is_empty();
     let trials = trials![
         parity::hard_ground_matches_the_reference,
         parity::random_jobs_match_the_reference,
         parity::the_tiling_changes_no_bit,
+        parity::no_order_and_no_stale_workgroup_memory_changes_a_bit,
         parity::a_pinned_seed_gives_its_checksum_in_a_few_waits,
         parity::a_very_long_valley_matches_the_reference,
         parity::a_repainted_run_matches_the_cpu,
         parity::jobs_in_shared_dispatches_keep_their_own_bits_and_failures,
         parity::detail_is_the_same_on_both_back_ends,
         devices::a_callers_device_with_default_limits_lends_the_state,
-        devices::a_region_too_large_for_the_device_is_an_error_or_goes_to_the_cpu,
-        devices::a_lost_device_is_an_error_or_goes_to_the_cpu,
         devices::auto_takes_hardware_for_large_jobs_and_never_software,
         devices::shaders_reload_from_a_folder_and_errors_name_their_line,
+        faults::a_region_too_large_for_the_device,
+        faults::a_lost_device,
         commands::both_back_ends_write_the_same_bytes,
         commands::bench_times_both_and_counts_the_gpus_work,
         commands::doctor_finds_that_every_adapter_agrees,
     ];
-    libtest_mimic::run(&Arguments::from_args(), trials.map(|trial| trial.with_ignored_flag(ignored)).into())
-        .exit_code()
+    let can_be_capped = cfg!(target_os = "linux")
+        && adapters.first().is_some_and(|adapter| adapter.get_info().device_type == wgpu::DeviceType::Cpu);
+    let capped = trials![faults::a_device_out_of_memory].map(|trial| trial.with_ignored_flag(!can_be_capped));
+    let trials = trials.map(|trial| trial.with_ignored_flag(ignored)).into_iter().chain(capped);
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }

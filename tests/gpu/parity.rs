@@ -7,6 +7,7 @@ use quell::{Raster, Settings};
 
 use crate::GPU;
 use crate::cases::{PINNED, agrees, ground, job, named, one_outlet, random_job};
+use crate::devices::edited_shaders;
 
 fn hard_ground(gpu: &Gpu, stride: u32) {
     for (name, request) in named() {
@@ -31,9 +32,28 @@ pub fn random_jobs_match_the_reference() {
 }
 
 pub fn the_tiling_changes_no_bit() {
-    for (tile, threads, backwards) in [(32, 256, true), (16, 256, true), (8, 16, false)] {
+    for (tile, threads, backwards) in [(32, 256, false), (16, 256, true), (8, 16, false)] {
         hard_ground(&GPU.with_tiling(Tiling { tile, threads, backwards }).unwrap(), 3);
     }
+}
+
+/// A software driver runs workgroups and invocations in order, which hides a missing barrier or a race.
+pub fn no_order_and_no_stale_workgroup_memory_changes_a_bit() {
+    let scrambled = "
+        let serial = status.slots[(slot + 2u) % 3u].turn.serial;
+        let place = ((group.y * job.tiles_across + group.x) * 7919u + serial) % (job.tiles_across * job.tiles_down);
+        enter_tile(vec2u(place % job.tiles_across, place / job.tiles_across), (index * 37u + serial * 53u) % THREADS);
+        for (var spot = index; spot < SPOTS; spot += THREADS) {
+            let junk = (spot + serial) * 2654435761u;
+            words[spot] = junk;
+            atomicStore(&levels[spot], i32(junk));
+            atomicStore(&sums[spot], junk);
+            atomicStore(&tally, 1u);
+        }
+        workgroupBarrier();";
+    let folder = edited_shaders("turn.wgsl", "enter_tile(group.xy, index);", scrambled);
+    let gpu = GPU.with_tiling(Tiling { tile: 16, threads: 128, backwards: false }).unwrap();
+    hard_ground(&gpu.with_shaders(folder.path()).unwrap(), 3);
 }
 
 pub fn a_pinned_seed_gives_its_checksum_in_a_few_waits() {

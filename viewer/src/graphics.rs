@@ -46,12 +46,9 @@ impl Graphics {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: lowered(Gpu::limits(&adapter)),
-            ..Default::default()
-        }))
-        .map_err(no_adapter)?;
+        let mut descriptor = Gpu::descriptor(&adapter);
+        descriptor.required_limits = lowered(descriptor.required_limits);
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(no_adapter)?;
 
         let fault = Arc::<OnceLock<String>>::default();
         let (lost, failed) = (fault.clone(), fault.clone());

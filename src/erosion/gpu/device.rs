@@ -1,16 +1,16 @@
 //! Finding an adapter, and a device with the kernels compiled for it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::faults::{failed, guarded, lost};
 use super::kernels::{Kernels, Sources, Tiling};
 use crate::{Error, Result};
 
 /// What to tell someone who has no adapter.
 pub const NO_ADAPTER: &str = "no adapter was found: install your card's Vulkan, Metal or DirectX 12 driver \
-    (on Debian, mesa-vulkan-drivers), or use the CPU back end, which gives the same result";
+    (on Debian, mesa-vulkan-drivers)";
 
 /// Regions of up to this many cells take [`Tiling::SMALL`].
 const SMALL_CELLS: usize = 1 << 17;
@@ -51,13 +51,7 @@ impl Gpu {
 
     /// Opens a device of its own on an adapter.
     pub fn on_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
-        let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            label: Some("quell"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: Self::limits(adapter),
-            ..Default::default()
-        });
-        let (device, queue) = pollster::block_on(request)
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::descriptor(adapter)))
             .map_err(|error| Error::Gpu(format!("cannot open {}: {error}", adapter.get_info().name)))?;
         Self::on_device(device, queue)
     }
@@ -69,9 +63,14 @@ impl Gpu {
         Ok(Self { device, queue, kernels: Arc::new(kernels), small })
     }
 
-    /// The limits to ask of an adapter, so that regions may be as large as it allows.
-    pub fn limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
-        adapter.limits()
+    /// What to ask of an adapter, so that regions may be as large as it allows and stages can be timed.
+    pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            label: Some("quell"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }
     }
 
     /// The same device, with the kernels compiled from the `.wgsl` files in a folder. An error
@@ -148,7 +147,10 @@ impl Gpu {
 
     pub(super) fn submit_and_wait(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         let submission_index = Some(self.queue.submit([encoder.finish()]));
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(lost)
+        self.device
+            .poll(wgpu::PollType::Wait { submission_index, timeout: None })
+            .map(drop)
+            .map_err(|_| lost())
     }
 
     /// Submits, waits, and gives `read` the first bytes of a mappable buffer.
@@ -165,33 +167,9 @@ impl Gpu {
         });
         self.submit_and_wait(encoder)?;
         // The callback may run on another thread that polls a shared device.
-        mapped.recv().map_err(lost)?.map_err(lost)?;
+        mapped.recv().ok().and_then(Result::ok).ok_or_else(lost)?;
         let outcome = read(&staging.get_mapped_range(..bytes).map_err(failed)?);
         staging.unmap();
         Ok(outcome)
-    }
-}
-
-fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::Gpu(format!("the GPU failed: {cause}"))
-}
-
-/// A wait or a mapping fails only when the device is gone, and wgpu's own words do not say so.
-fn lost<Cause>(_: Cause) -> Error {
-    failed("the device was lost")
-}
-
-/// Runs `work`, and turns whatever wgpu reports meanwhile into an error.
-pub(super) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
-    // wgpu panics when a device is lost in the middle of a wait.
-    let outcome = catch_unwind(AssertUnwindSafe(work));
-    let reported: Vec<_> =
-        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-    match reported.first() {
-        Some(wgpu::Error::OutOfMemory { .. }) => Err(failed("it ran out of memory")),
-        Some(error) => Err(failed(error)),
-        None => outcome.unwrap_or_else(|panic| Err(lost(panic))),
     }
 }

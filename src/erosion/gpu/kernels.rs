@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::device::guarded;
+use super::faults::guarded;
 use crate::error::{Error, Result, refuse};
 
 macro_rules! shaders {

@@ -70,6 +70,10 @@ mirrored! {
         profiled: u32 = "u32",
         /// Dispatches among which incision shares its cells.
         incise_rounds: u32 = "u32",
+        /// Rounds in a pass that slide or creep.
+        working_rounds: u32 = "u32",
+        /// Those, and any that only copies.
+        creep_rounds: u32 = "u32",
     }
 }
 

@@ -6,6 +6,7 @@
 mod batch;
 mod check;
 mod device;
+mod faults;
 mod kernels;
 mod layout;
 mod run;

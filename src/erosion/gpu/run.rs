@@ -1,7 +1,7 @@
 //! A run on the GPU.
 
 use super::batch::Batches;
-use super::device::guarded;
+use super::faults::guarded;
 use super::layout::{FAILED, IDLE, Job};
 use super::state::State;
 use super::{Buffers, Gpu};
@@ -70,7 +70,7 @@ impl GpuRun {
 
     fn send_batches(&mut self, passes: u32, settle: bool) -> Result<()> {
         let ((width, height), (tiles_across, tiles_down)) = (self.model.size(), self.state.tiles);
-        let rates = self.model.rates;
+        let (rates, mapped) = (self.model.rates, u32::from(self.model.factors.is_some()));
         let job = Job {
             width: width as u32,
             height: height as u32,
@@ -78,12 +78,16 @@ impl GpuRun {
             tiles_down,
             passes,
             settle: settle.into(),
-            mapped: self.model.factors.is_some().into(),
+            mapped,
             profiled: self.profiled.into(),
             incise_rounds: self.incise_rounds,
+            working_rounds: rates.creep_rounds(),
+            // With maps, incision reads `ground` and so must write `spare`. Getting back takes an odd
+            // number of rounds.
+            creep_rounds: rates.creep_rounds() | mapped,
         };
         self.state.ask(&job, &rates);
-        let creep_rounds = f64::from(rates.creep_rounds());
+        let creep_rounds = f64::from(job.creep_rounds);
         // Dispatches sent since a pass last ended. A long flood doubles each batch by them.
         let mut stalled = 0;
         loop {

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::device::guarded;
+use super::faults::guarded;
 use super::state::upload;
 use super::{Gpu, GpuRun};
 use crate::erosion::flow::OUTSIDE;

@@ -49,7 +49,7 @@ impl State {
         let allowed = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         if cell_bytes.max(tile_bytes) > allowed {
             return Err(Error::Gpu(format!(
-                "{width}x{height} cells need buffers of {} MiB, but {} allows {} MiB: use the CPU back end",
+                "{width}x{height} cells need buffers of {} MiB, but {} allows {} MiB",
                 cell_bytes.max(tile_bytes).div_ceil(1 << 20),
                 gpu.name(),
                 allowed >> 20

@@ -237,7 +237,8 @@ impl Runner {
 
 /// An eroder for detail and exports, on whichever back end is faster.
 pub fn eroder(gpu: Option<&Shared<Gpu>>) -> Eroder {
-    gpu.map_or(Eroder::new(Backend::Cpu), |gpu| Eroder::with_gpu(Backend::Auto, Gpu::clone(gpu)))
+    let hardware = gpu.filter(|gpu| !gpu.is_software());
+    hardware.map_or(Eroder::new(Backend::Cpu), |gpu| Eroder::with_gpu(Backend::Auto, Gpu::clone(gpu)))
 }
 
 /// Erodes the jobs of some detail, until a worker wants something else.
