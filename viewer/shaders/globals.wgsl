@@ -1,47 +1,4 @@
-// What every drawing shader knows. `render/globals.rs` fills it, and a test compares the two layouts.
-// World space is metres: x east, y up (times the exaggeration), z south.
-
-struct Globals {
-    view_projection: mat4x4f,
-    shadow_projection: mat4x4f,
-    eye: vec3f,
-    // Metres that a pixel spans, one metre from the eye.
-    pixel: f32,
-    sun: vec3f,
-    exaggeration: f32,
-    // With `forward`, these reach the right and top edges of the picture.
-    right: vec3f,
-    lod_range: f32,
-    up: vec3f,
-    lod_lift_m: f32,
-    forward: vec3f,
-    haze_per_m: f32,
-    // The centre of the north-west cell, and the cells on each side.
-    origin: vec2f,
-    size: vec2f,
-    cell_m: f32,
-    low_m: f32,
-    high_m: f32,
-    base_m: f32,
-    water_m: f32,
-    river_cells: f32,
-    shadow_texel_m: f32,
-    tint: u32,
-    tint_range: vec2f,
-    on_foot: f32,
-    rivers: f32,
-    lowland: vec3f,
-    woods: f32,
-    upland: vec3f,
-    tree_line: f32,
-    summit: vec3f,
-    snow_line: f32,
-    rock: vec3f,
-    strata: f32,
-    forest: vec3f,
-    cliff_slope: f32,
-    ramp: array<vec4f, RAMP_STOPS>,
-}
+// What every drawing shader knows. `Globals` and the constants are generated from Rust.
 
 @group(0) @binding(0) var<uniform> globals: Globals;
 @group(0) @binding(1) var heights: texture_2d<f32>;

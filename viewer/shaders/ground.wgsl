@@ -81,6 +81,7 @@ struct Cover {
 
 // Grass by height, woods in the hollows, rock where it is steep and snow where it is high.
 fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel_m: f32) -> Cover {
+    let palette = globals.palette;
     let flat = point.position.xz;
     let side_m = max(globals.size.x, globals.size.y) * globals.cell_m;
     let broad = noise(flat, 1.1 * side_m, pixel_m);
@@ -92,28 +93,28 @@ fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel
     let height = (point.height_m - globals.low_m) / max(globals.high_m - globals.low_m, 1e-3);
 
     let dry = height + 0.16 * broad.z + 0.10 * patchy.z - 0.28 * hollow.y - 0.12 * hollow.x;
-    var albedo = mix(globals.lowland, globals.upland, smoothstep(0.05, 0.6, dry));
-    albedo = mix(albedo, globals.summit, smoothstep(0.55, 1.1, dry));
+    var albedo = mix(palette.lowland, palette.upland, smoothstep(0.05, 0.6, dry));
+    albedo = mix(albedo, palette.summit, smoothstep(0.55, 1.1, dry));
     let grain = 0.14 * crowns.z + 0.24 * tufts.z + 0.34 * blades.z;
     albedo *= 1.0 + 0.14 * patchy.z + grain;
     var bump = 0.025 * patchy.xy + 0.04 * tufts.xy + 0.16 * blades.xy;
 
-    let steep = slope / globals.cliff_slope;
+    let steep = slope / palette.cliff_slope;
     let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.30 * crowns.w + 0.25 * crowns.z + 0.5 * min(steep, 0.6);
-    let below_tree_line = smoothstep(-0.06, 0.06, globals.tree_line - height - 0.1 * patchy.z - 0.04 * crowns.w);
-    let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * globals.woods) * below_tree_line * f32(globals.woods > 0.0);
-    albedo = mix(albedo, globals.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
+    let below_tree_line = smoothstep(-0.06, 0.06, palette.tree_line - height - 0.1 * patchy.z - 0.04 * crowns.w);
+    let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * palette.woods) * below_tree_line * f32(palette.woods > 0.0);
+    albedo = mix(albedo, palette.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
     bump += woods * 0.3 * crowns.xy;
 
     let bare = smoothstep(0.75, 1.15, steep + 0.22 * patchy.z + 0.15 * crowns.z - 0.25 * hollow.x + 0.25 * (1.0 - below_tree_line));
     let bed = noise(vec2f(height + 0.012 * broad.z, 0.37), 2.2, max(0.004, pixel_m * slope / (globals.high_m - globals.low_m + 1e-3))).z;
-    let banded = mix(globals.rock * vec3f(0.85, 0.48, 0.34), globals.rock * vec3f(1.25, 1.3, 1.3), smoothstep(-0.35, 0.3, bed));
-    let rock = mix(globals.rock, banded, globals.strata) * (1.0 + 0.2 * patchy.z + 0.2 * crowns.z + 0.2 * tufts.z - 0.2 * hollow.x);
+    let banded = mix(palette.rock * vec3f(0.85, 0.48, 0.34), palette.rock * vec3f(1.25, 1.3, 1.3), smoothstep(-0.35, 0.3, bed));
+    let rock = mix(palette.rock, banded, palette.strata) * (1.0 + 0.2 * patchy.z + 0.2 * crowns.z + 0.2 * tufts.z - 0.2 * hollow.x);
     albedo = mix(albedo, rock, bare);
     bump += bare * (0.16 * patchy.xy + 0.16 * crowns.xy + 0.15 * tufts.xy);
 
     let cold = height + 0.07 * patchy.z + 0.05 * broad.z + 0.16 * hollow.x - 0.22 * max(steep - 0.9, 0.0);
-    let snow = smoothstep(-0.02, 0.02, cold - globals.snow_line);
+    let snow = smoothstep(-0.02, 0.02, cold - palette.snow_line);
     return Cover(mix(albedo, vec3f(0.80, 0.83, 0.88), snow), bump * (1.0 - 0.7 * snow), grain);
 }
 

@@ -2,6 +2,8 @@
 
 mod layout;
 
+use std::path::Path;
+
 use egui::{Key, Ui};
 use quell::pipeline::Backend;
 use quell::{Error, Result};
@@ -178,6 +180,16 @@ impl App {
         Ok(())
     }
 
+    /// Opens a file in the background, as dropping it on the window does.
+    pub fn open(&mut self, path: &Path) {
+        files::open(&mut self.desk, path.into());
+    }
+
+    /// Whether the region on show lacks some of the stroke that is being painted.
+    pub fn lags_the_brush(&self) -> bool {
+        self.modes.region.lags_the_brush()
+    }
+
     /// The finished region of the present settings, once there is one.
     pub fn region(&self) -> Option<&quell::erosion::Region> {
         self.modes.region.current(&self.desk).map(|frame| &*frame.numbers.region)
@@ -240,10 +252,8 @@ impl App {
         self.modes.region.collect();
         self.modes.board.collect();
         self.modes.stage.collect();
-        if let Some(path) =
-            ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
-        {
-            files::open(&mut self.desk, path);
+        if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {
+            self.open(file.path());
         }
         self.desk.bare ^= pressed(ui, Key::H);
         self.shortcuts(ui);

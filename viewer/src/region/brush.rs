@@ -1,6 +1,6 @@
 //! Brushes for the uplift and hardness maps and the outlets.
 
-use egui::{Color32, Slider, Ui};
+use egui::{Color32, Key, Slider, Ui};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use quell::erosion::Inputs;
 use quell::pipeline::Request;
@@ -10,11 +10,14 @@ use super::frame::Numbers;
 use crate::document::Document;
 use crate::render::{Scale, Shared, lifted};
 use crate::ui::legend::Legend;
-use crate::ui::theme;
+use crate::ui::{pressed, theme};
 use crate::ui::viewport::Picture;
 
 /// The largest factor that a brush paints.
 const MOST: f32 = 8.0;
+
+/// A brush's radius, in percent of the region's longer side.
+const SIZES: std::ops::RangeInclusive<f32> = 0.5..=30.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -112,7 +115,6 @@ impl Stroke {
 
 pub struct Brush {
     pub tool: Option<Tool>,
-    /// The radius, as a share of the region's longer side.
     size_percent: f32,
     factor: f32,
     erase: bool,
@@ -148,7 +150,7 @@ impl Brush {
         theme::slider(
             ui,
             "Brush radius",
-            Slider::new(&mut self.size_percent, 0.5..=30.0).logarithmic(true).max_decimals(1).suffix(" %"),
+            Slider::new(&mut self.size_percent, SIZES).logarithmic(true).max_decimals(1).suffix(" %"),
         );
         if tool != Tool::Outlets {
             theme::slider(ui, "Brush factor", Slider::new(&mut self.factor, 0.0..=MOST).suffix("×"));
@@ -165,14 +167,24 @@ impl Brush {
         });
         theme::hint(
             ui,
-            "Drag to paint while it erodes, and Alt-drag to orbit. On release the run starts again from pass 0.",
+            "Drag to paint while it erodes, and Alt-drag to orbit. On release the run starts again from pass 0. \
+             B takes the next brush, and [ and ] size it.",
         );
+    }
+
+    /// B takes the next brush, and the brackets size it.
+    pub fn shortcuts(&mut self, ui: &Ui) {
+        if pressed(ui, Key::B) && self.stroke.is_none() {
+            self.tool = Tool::ALL.get(self.tool.map_or(0, |tool| tool as usize + 1)).copied();
+        }
+        let steps = i32::from(pressed(ui, Key::CloseBracket)) - i32::from(pressed(ui, Key::OpenBracket));
+        self.size_percent = (self.size_percent * 1.25f32.powi(steps)).clamp(*SIZES.start(), *SIZES.end());
     }
 
     /// Draws the brush's ring, and follows a drag.
     pub fn follow(&mut self, ui: &Ui, picture: &Picture, numbers: &Numbers) {
-        let pressed = ui.input(|input| input.pointer.primary_down() && input.modifiers.is_none());
-        let down = pressed && picture.response.is_pointer_button_down_on();
+        let held = ui.input(|input| input.pointer.primary_down() && input.modifiers.is_none());
+        let down = held && picture.response.is_pointer_button_down_on();
         let (Some(tool), Some(place)) = (self.tool, picture.hovered) else { return };
         let (width, height) = numbers.region.heights.size();
         let radius = (self.size_percent / 100.0 * width.max(height) as f32).max(1.0);

@@ -156,6 +156,11 @@ impl RegionMode {
             || self.playhead.playing
     }
 
+    pub fn lags_the_brush(&self) -> bool {
+        let shown = self.frame().and_then(|frame| Some(&frame.painted.as_ref()?.0));
+        self.brush.stroke.as_ref().is_some_and(|stroke| shown != Some(stroke))
+    }
+
     /// Why there is no region.
     pub fn failure(&self) -> Option<&String> {
         self.runs.failure.as_ref()

@@ -16,6 +16,7 @@ use crate::ui::viewport::Pointer;
 
 impl RegionMode {
     pub fn view(&mut self, ui: &mut Ui, desk: &mut Desk, laid: Option<&Shared<Laid>>) {
+        self.brush.shortcuts(ui);
         let pinned = self.pinned.as_ref().filter(|_| self.show_pinned);
         let Some(frame) = pinned.or(self.frame()).cloned() else { return };
         let (mut ground, mut numbers) = (frame.ground.clone(), frame.numbers.clone());

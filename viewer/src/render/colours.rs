@@ -1,26 +1,28 @@
 //! Natural palettes, and the colour scales of data views.
 
-use bytemuck::{Pod, Zeroable};
 use egui::Color32;
 use glam::Vec3;
 
-/// Colours by height and slope, in linear light. Heights are shares of the relief.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Palette {
-    lowland: Vec3,
-    /// How readily woods are painted on the ground, from 0 to 1.
-    woods: f32,
-    upland: Vec3,
-    tree_line: f32,
-    summit: Vec3,
-    snow_line: f32,
-    rock: Vec3,
-    /// How strongly rock is banded.
-    strata: f32,
-    forest: Vec3,
-    /// The slope at which rock shows.
-    cliff_slope: f32,
+use super::uniform::uniform;
+
+uniform! {
+    /// Colours by height and slope, in linear light. Heights are shares of the relief.
+    #[derive(Debug, PartialEq)]
+    Palette {
+        lowland: Vec3,
+        /// How readily woods are painted on the ground, from 0 to 1.
+        woods: f32,
+        upland: Vec3,
+        tree_line: f32,
+        summit: Vec3,
+        snow_line: f32,
+        rock: Vec3,
+        /// How strongly rock is banded.
+        strata: f32,
+        forest: Vec3,
+        /// The slope at which rock shows.
+        cliff_slope: f32,
+    }
 }
 
 const NEVER: f32 = 9.0;

@@ -1,18 +1,17 @@
-//! The shaders' sources, their constants, and the one block of values that they all read.
+//! The one block of values that all shaders read.
 
-use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
-use quell::erosion::{flow, gpu};
-use quell::fixed;
 
 use super::colours::RAMP_STOPS;
-use super::{Datum, Material, Palette, Shot, Tint, lifted, noise, patches};
+use super::uniform::uniform;
+use super::{Datum, Palette, Shot, Tint, lifted};
 
 /// Rivers are drawn from this drainage area up.
 const RIVER_M2: f32 = 200_000.0;
 
-const TINTS: [&str; 9] =
+/// The names of the values of `tint`, in order.
+pub const TINTS: [&str; 9] =
     ["NATURAL", "PAINT", "HEIGHT", "SLOPE", "AREA", "BASINS", "FLOODED", "CHANGE", "FIELD"];
 
 fn tint_code(tint: &Tint) -> u32 {
@@ -29,37 +28,41 @@ fn tint_code(tint: &Tint) -> u32 {
     }
 }
 
-/// `Globals` of globals.wgsl.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Globals {
-    view_projection: Mat4,
-    shadow_projection: Mat4,
-    eye: Vec3,
-    pixel: f32,
-    sun: Vec3,
-    exaggeration: f32,
-    right: Vec3,
-    pub lod_range: f32,
-    up: Vec3,
-    pub lod_lift_m: f32,
-    forward: Vec3,
-    haze_per_m: f32,
-    origin: Vec2,
-    size: Vec2,
-    cell_m: f32,
-    low_m: f32,
-    high_m: f32,
-    base_m: f32,
-    water_m: f32,
-    river_cells: f32,
-    shadow_texel_m: f32,
-    tint: u32,
-    tint_range: [f32; 2],
-    on_foot: f32,
-    rivers: f32,
-    palette: Palette,
-    ramp: [Vec4; RAMP_STOPS],
+uniform! {
+    /// World space is metres: x east, y up (times the exaggeration), z south.
+    Globals {
+        view_projection: Mat4,
+        shadow_projection: Mat4,
+        eye: Vec3,
+        /// Metres that a pixel spans, one metre from the eye.
+        pixel: f32,
+        sun: Vec3,
+        exaggeration: f32,
+        /// With `forward`, this and `up` reach the right and top edges of the picture.
+        right: Vec3,
+        pub lod_range: f32,
+        up: Vec3,
+        pub lod_lift_m: f32,
+        forward: Vec3,
+        haze_per_m: f32,
+        /// The centre of the north-west cell.
+        origin: Vec2,
+        /// The cells on each side.
+        size: Vec2,
+        cell_m: f32,
+        low_m: f32,
+        high_m: f32,
+        base_m: f32,
+        water_m: f32,
+        river_cells: f32,
+        shadow_texel_m: f32,
+        tint: u32,
+        tint_range: Vec2,
+        on_foot: f32,
+        rivers: f32,
+        palette: Palette,
+        ramp: [Vec4; RAMP_STOPS],
+    }
 }
 
 impl Globals {
@@ -99,7 +102,7 @@ impl Globals {
             river_cells: (RIVER_M2.min(across_m * across_m / 300.0) / block.cell_m.powi(2)).max(150.0),
             shadow_texel_m,
             tint: tint_code(&scene.tint),
-            tint_range,
+            tint_range: tint_range.into(),
             on_foot: f32::from(pose.on_foot),
             rivers: f32::from(scene.rivers),
             palette: scene.palette,
@@ -137,69 +140,3 @@ fn shadow_box(shot: &Shot, texels: u32) -> (Mat4, f32) {
     (projection * from_sun, texel_m)
 }
 
-/// The compute shaders that prepare the ground.
-pub fn derive_source() -> String {
-    prelude() + include_str!("../../shaders/derive.wgsl")
-}
-
-/// The shaders that draw.
-pub fn draw_source() -> String {
-    prelude()
-        + include_str!("../../shaders/lighting.wgsl")
-        + include_str!("../../shaders/sky.wgsl")
-        + include_str!("../../shaders/ground.wgsl")
-        + include_str!("../../shaders/solids.wgsl")
-        + include_str!("../../shaders/strokes.wgsl")
-}
-
-fn prelude() -> String {
-    let steps = flow::STEPS.map(|(x, y)| format!("vec2i({x}, {y}), ")).concat();
-    let constants = [
-        ("FLOW_STEPS", format!("array({steps}vec2i(0))")),
-        ("DIRECTION_MASK", format!("{}u", gpu::DIRECTION_MASK)),
-        ("FLOODED", format!("{}u", gpu::FLOODED)),
-        ("NODATA", format!("{}i", fixed::NODATA)),
-        ("UNITS_PER_M", format!("{}.0", fixed::UNITS_PER_M)),
-        ("RAMP_STOPS", format!("{RAMP_STOPS}u")),
-        ("PATCH_QUADS", format!("{}u", patches::QUADS)),
-        ("NOISE_TEXELS", format!("{}.0", noise::TEXELS)),
-        ("MATERIAL_INK", format!("{}u", Material::Ink as u32)),
-        ("MATERIAL_WATER", format!("{}u", Material::Water as u32)),
-    ];
-    let constants = constants.iter().map(|(name, value)| format!("const {name} = {value};\n"));
-    let tints = TINTS.iter().enumerate().map(|(code, name)| format!("const TINT_{name} = {code}u;\n"));
-    constants.chain(tints).collect::<String>() + include_str!("../../shaders/globals.wgsl")
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use wgpu::naga;
-
-    use super::*;
-
-    #[test]
-    fn shaders_are_valid_and_share_the_layout_of_the_globals() {
-        for source in [derive_source(), draw_source()] {
-            let module = naga::front::wgsl::parse_str(&source)
-                .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-            let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
-            validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(&source)));
-
-            let globals =
-                module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Globals")).unwrap().1;
-            let naga::TypeInner::Struct { members, span } = &globals.inner else { panic!("not a struct") };
-            assert_eq!(*span as usize, size_of::<Globals>());
-            let offset =
-                |name| members.iter().find(|m| m.name.as_deref() == Some(name)).unwrap().offset as usize;
-            macro_rules! same_offsets {
-                ($($field:ident)+) => { $(assert_eq!(offset(stringify!($field)), offset_of!(Globals, $field));)+ };
-            }
-            same_offsets!(view_projection shadow_projection eye pixel sun exaggeration right lod_range up lod_lift_m
-                forward haze_per_m origin size cell_m low_m high_m base_m water_m river_cells shadow_texel_m tint
-                tint_range on_foot rivers ramp);
-            assert_eq!(offset("lowland"), offset_of!(Globals, palette));
-        }
-    }
-}

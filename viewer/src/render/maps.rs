@@ -3,7 +3,7 @@
 use glam::Vec3;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
-use super::{Datum, Ground, Shot, Tint, globals};
+use super::{Datum, Ground, Shot, Tint, sources};
 use crate::graphics::Graphics;
 
 /// The kernels, each with the bindings that it uses.
@@ -79,7 +79,7 @@ pub struct Maps {
 
 impl Maps {
     pub fn new(graphics: &Graphics) -> Self {
-        let module = super::module(graphics, globals::derive_source());
+        let module = super::module(graphics, sources::derive());
         let kernels = KERNELS.map(|(name, _)| {
             graphics.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(name),

@@ -8,6 +8,8 @@ mod patches;
 mod pipelines;
 mod scene;
 mod shapes;
+mod sources;
+mod uniform;
 
 use glam::Vec3;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};

@@ -2,7 +2,7 @@
 
 use wgpu::{BindingType, TextureFormat, TextureSampleType, VertexStepMode, vertex_attr_array};
 
-use super::globals;
+use super::sources;
 use crate::graphics::Graphics;
 
 /// The picture holds sRGB values, as egui expects of a texture.
@@ -58,7 +58,7 @@ impl Pipelines {
             BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         ]);
 
-        let module = super::module(graphics, globals::draw_source());
+        let module = super::module(graphics, sources::draw());
         let pipeline = |name: &str, buffers: &[Option<wgpu::VertexBufferLayout>]| {
             let (shadow, stroke) = (name == "shadow", name == "stroke");
             let groups = [Some(&scene_layout), Some(&shadow_layout)];

@@ -15,6 +15,8 @@ const LAYOUT_FRAMES: u32 = 3;
 pub struct Offscreen {
     /// The application.
     pub app: App,
+    /// The input of the next frame.
+    pub events: Vec<egui::Event>,
     graphics: Graphics,
     context: egui::Context,
     painter: Painter,
@@ -36,6 +38,7 @@ impl Offscreen {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         Ok(Self {
             app: App::new(args, graphics, &context)?,
+            events: Vec::new(),
             painter: Painter::new(graphics, format),
             target: graphics.texture(size, format, usage, [1, 1]),
             graphics: graphics.clone(),
@@ -49,7 +52,8 @@ impl Offscreen {
         self.time += 1.0 / 60.0;
         let size = egui::vec2(self.target.width() as f32, self.target.height() as f32);
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
-        let input = egui::RawInput { screen_rect, time: Some(self.time), ..Default::default() };
+        let events = std::mem::take(&mut self.events);
+        let input = egui::RawInput { screen_rect, time: Some(self.time), events, ..Default::default() };
         let output = self.context.run_ui(input, |ui| self.app.ui(ui));
         self.painter.paint(&self.context, output, &mut self.app, draw.then_some(&self.target));
     }
