@@ -94,7 +94,7 @@ impl Eroder {
     /// As [`Self::erode_model`], with progress and cancellation as in [`Self::erode_watched`].
     pub fn erode_model_watched(&mut self, model: &Model, watch: Watch) -> Result<Eroded> {
         let on_gpu = self.erode_on_gpu(model, watch);
-        self.or_on_cpu(on_gpu, model, watch)
+        self.or_on_cpu(on_gpu, model, rayon::current_num_threads(), watch)
     }
 
     /// Erodes many requests, one a core or in shared dispatches. They are not cached.
@@ -102,12 +102,20 @@ impl Eroder {
         let models: Vec<_> = requests.par_iter().map(Request::model).collect();
         let mut on_gpu = self.erode_on_gpu_together(&models.iter().flatten().collect::<Vec<_>>()).into_iter();
         let jobs: Vec<_> = models.into_iter().map(|model| Ok((model?, on_gpu.next()))).collect();
-        let finish = |(model, on_gpu)| self.or_on_cpu(on_gpu, &model, &mut |_| ControlFlow::Continue(()));
+        let threads = (rayon::current_num_threads() / jobs.len().max(1)).max(1);
+        let finish =
+            |(model, on_gpu)| self.or_on_cpu(on_gpu, &model, threads, &mut |_| ControlFlow::Continue(()));
         jobs.into_par_iter().with_max_len(1).map(|job: Result<_>| job.and_then(finish)).collect()
     }
 
     /// A job's outcome, given the GPU's if it had a try.
-    fn or_on_cpu(&self, on_gpu: Option<Result<Eroded>>, model: &Model, watch: Watch) -> Result<Eroded> {
+    fn or_on_cpu(
+        &self,
+        on_gpu: Option<Result<Eroded>>,
+        model: &Model,
+        threads: usize,
+        watch: Watch,
+    ) -> Result<Eroded> {
         let fallback = match on_gpu {
             None => None,
             Some(Err(Error::Gpu(cause))) if self.backend == Backend::Auto => Some(cause),
@@ -116,7 +124,7 @@ impl Eroder {
             }
             Some(outcome) => return outcome,
         };
-        Ok(Eroded { fallback, ..complete(Box::new(CpuRun::new(model)), model, None, watch)? })
+        Ok(Eroded { fallback, ..complete(Box::new(CpuRun::on_threads(model, threads)), model, None, watch)? })
     }
 }
 

@@ -94,7 +94,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
         bends = pack4x8snorm(vec4f(bend(cell), bend(downstream(cell))));
     }
     let direction = min(flow_of(cell) & DIRECTION_MASK, 8u);
-    textureStore(rivers_out, cell, vec4u(bends, direction | near << 4 | u32(log_area * 1024.0) << 16, 0, 0));
+    textureStore(rivers_out, cell, vec4u(bends, direction | (near << 4) | (u32(log_area * 1024.0) << 16), 0, 0));
 }
 
 @compute @workgroup_size(8, 8)

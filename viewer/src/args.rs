@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, ValueEnum};
 use quell::flags::{Common, Sources, parse_size};
 
-use crate::ui::viewport::Aim;
+use crate::ui::aim::Aim;
 
 /// Shows Quell's regions, boards, stages and worlds
 #[derive(Clone, Debug, Parser)]
@@ -141,9 +141,5 @@ impl View {
             Self::Compare => "Difference".into(),
             _ => format!("{self:?}"),
         }
-    }
-
-    pub(crate) fn help(self) -> String {
-        self.to_possible_value().and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
     }
 }

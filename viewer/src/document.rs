@@ -11,7 +11,7 @@ use quell::settings::Knob;
 use quell::stage::{Plan, Stage};
 use quell::world::World;
 
-use crate::render::Shared;
+use crate::shared::Shared;
 
 /// The most steps that can be undone.
 const MOST_STEPS: usize = 500;

@@ -11,6 +11,8 @@ pub struct Graphics {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    /// The most cells that a drawn region may have. Larger ones are thinned.
+    pub(crate) most_cells: usize,
     fault: Arc<OnceLock<String>>,
 }
 
@@ -52,10 +54,11 @@ impl Graphics {
 
         let fault = Arc::<OnceLock<String>>::default();
         let (lost, failed) = (fault.clone(), fault.clone());
-        device
-            .set_device_lost_callback(move |_, cause| _ = lost.set(format!("the device was lost: {cause}")));
-        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(error.to_string())));
-        Ok(Self { adapter, device, queue, fault })
+        device.set_device_lost_callback(move |_, cause| {
+            _ = lost.set(format!("the GPU was lost ({})", cause.trim()))
+        });
+        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(cause(&error))));
+        Ok(Self { adapter, device, queue, most_cells: 4200 * 4200, fault })
     }
 
     /// Marks the device as one to replace.
@@ -188,4 +191,11 @@ fn no_adapter(cause: impl std::fmt::Display) -> Error {
          driver, or a software one (on Debian or Ubuntu: sudo apt install libvulkan1 mesa-vulkan-drivers). \
          The quell command works without one.\n({cause})"
     ))
+}
+
+fn cause(error: &wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => "the GPU ran out of memory".into(),
+        _ => format!("the GPU refused some work ({})", error.to_string().trim()),
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use quell::{Error, Result};
 
-use crate::render::replaced;
+use crate::shared::replaced;
 
 struct Trays<W, R> {
     wanted: Option<W>,

@@ -145,7 +145,7 @@ fn view_buttons(ui: &mut Ui, current: &mut View) {
     egui::Grid::new("views").spacing([4.0, 4.0]).min_col_width(0.0).show(ui, |ui| {
         for (count, view) in (1u32..).zip(current.mode().views()) {
             let button = Button::new(view.label()).selected(*current == view);
-            if ui.add_sized([63.0, 22.0], button).on_hover_text(view.help()).clicked() {
+            if ui.add_sized([63.0, 22.0], button).on_hover_text(theme::help(view)).clicked() {
                 *current = view;
             }
             if count.is_multiple_of(5) {

@@ -1,5 +1,6 @@
-//! The application: what the modes share, and the order of work in a frame.
+//! The application: its modes, and the order of work in a frame.
 
+mod desk;
 mod layout;
 
 use std::path::Path;
@@ -8,80 +9,38 @@ use egui::{Key, Ui};
 use quell::pipeline::Backend;
 use quell::{Error, Result};
 
-use crate::args::MOST_DETAIL;
+pub use self::desk::Desk;
 use crate::board::BoardMode;
-use crate::document::Document;
-use crate::files::{self, Dialog, Folders, Results};
+use crate::files::{self, Folders, Results};
 use crate::region::RegionMode;
-use crate::render::{Renderer, Shot};
+use crate::render::Renderer;
 use crate::stage::StageMode;
-use crate::tasks::{Change, Tasks};
-use crate::ui::viewport::Aim;
+use crate::tasks::Tasks;
 use crate::ui::{look::Look, pressed, theme};
+use crate::worker::Worker;
 use crate::world::WorldMode;
 use crate::{Args, Graphics, Mode, View};
-
-/// What every mode works with. All of it but `graphics`, `context` and `shot` outlives a device.
-pub struct Desk {
-    pub graphics: Graphics,
-    pub context: egui::Context,
-    pub document: Document,
-    pub view: View,
-    pub backend: Backend,
-    /// Doublings of detail, if the user has chosen.
-    pub detail: Option<u32>,
-    pub look: Look,
-    pub aim: Aim,
-    /// Whether the panels are hidden.
-    pub bare: bool,
-    pub tasks: Tasks,
-    pub dialog: Option<Dialog>,
-    pub folders: Folders,
-    /// The last message, and whether it is of a failure.
-    pub notice: Option<(String, bool)>,
-    /// What the picture should show.
-    pub shot: Option<Shot>,
-    pub closed: bool,
-}
-
-impl Desk {
-    pub fn complain(&mut self, message: String) {
-        self.notice = Some((message, true));
-    }
-
-    /// Makes a change that drops the project, but asks first if that has unsaved painting.
-    pub fn replace_project(&mut self, change: impl FnOnce(&mut Self) + Send + 'static) {
-        if self.document.state.unsaved_painting {
-            self.dialog = Some(Dialog::Unsaved(Box::new(change) as Change));
-        } else {
-            change(self);
-        }
-    }
-
-    pub fn detail_slider(&mut self, ui: &mut Ui, usual: u32) {
-        let mut levels = self.detail.unwrap_or(usual);
-        if theme::slider(ui, "Detail", egui::Slider::new(&mut levels, 0..=MOST_DETAIL).suffix(" doublings")) {
-            self.detail = Some(levels);
-        }
-    }
-}
 
 /// Everything that holds something on the device.
 struct Modes {
     region: RegionMode,
     board: BoardMode,
     stage: StageMode,
-    renderer: Renderer,
+    /// Its shaders can take a driver seconds, so the window and the erosion do not wait for them.
+    renderer: Worker<(), Renderer>,
 }
 
 impl Modes {
     fn new(desk: &Desk, args: &Args) -> Result<Self> {
         theme::apply(&desk.context);
+        let graphics = desk.graphics.clone();
+        let mut renderer = Worker::spawn(&desk.context, move |(), _| Ok(Renderer::new(&graphics)));
+        renderer.ask(());
         Ok(Self {
             region: RegionMode::new(desk, args)?,
             board: BoardMode::new(desk),
             stage: StageMode::new(desk),
-            renderer: Renderer::new(&desk.graphics),
+            renderer,
         })
     }
 }
@@ -105,7 +64,7 @@ impl App {
             document,
             view: args.view.unwrap_or(view),
             backend: if watching { Backend::Gpu } else { args.common.backend },
-            detail: args.detail,
+            details: [args.detail; _],
             look: Look::default(),
             aim: args.camera.unwrap_or_default(),
             bare: args.bare,
@@ -119,12 +78,19 @@ impl App {
         Ok(Self { modes: Modes::new(&desk, args)?, desk, world: WorldMode::default(), args: args.clone() })
     }
 
-    /// Goes on with another device after a fault, from the same document.
+    /// Goes on with another device after a fault, from the same document. So that the fault does not
+    /// come back, the device is spared the erosion, and draws a quarter as many cells at most.
     pub fn recover(&mut self, graphics: &Graphics, context: &egui::Context, fault: &str) -> Result<()> {
         let desk = &mut self.desk;
+        let most_cells = desk.graphics.most_cells / 4;
         (desk.graphics, desk.context, desk.shot) = (graphics.clone(), context.clone(), None);
+        (desk.backend, desk.graphics.most_cells) = (Backend::Cpu, most_cells);
         desk.tasks.move_to(context);
-        desk.complain(format!("The graphics were restarted, and your work is kept. The cause: {fault}"));
+        desk.complain(format!(
+            "The graphics were restarted, as {fault}. Your work is kept. Erosion is now on the CPU, and \
+             regions over {0} × {0} cells are thinned for drawing.",
+            most_cells.isqrt()
+        ));
         self.modes = Modes::new(desk, &self.args)?;
         Ok(())
     }
@@ -150,13 +116,13 @@ impl App {
 
     /// Whether any work is under way, or its result is still to be shown.
     pub fn busy(&self) -> bool {
-        let Modes { region, board, stage, .. } = &self.modes;
-        region.busy() || board.busy() || stage.busy() || self.desk.tasks.doing().is_some()
+        let Modes { region, board, stage, renderer } = &self.modes;
+        renderer.busy() || region.busy() || board.busy() || stage.busy() || self.desk.tasks.doing().is_some()
     }
 
     /// Why the view cannot show what was asked for.
     pub fn failure(&self) -> Option<String> {
-        let Modes { region, board, stage, .. } = &self.modes;
+        let Modes { region, board, stage, renderer } = &self.modes;
         let failure = match self.desk.view.mode() {
             Mode::Region if self.desk.view != View::Windows => {
                 region.failure().or(region.detail_failure(&self.desk))
@@ -166,7 +132,10 @@ impl App {
             Mode::Stage => stage.failure(),
             Mode::World => None,
         };
-        failure.cloned().or(region.compile_error().map(|error| format!("the old kernels stay, as {error}")))
+        failure
+            .or(renderer.failure.as_ref())
+            .cloned()
+            .or(region.compile_error().map(|error| format!("the old kernels stay, as {error}")))
     }
 
     /// The seed, the knobs and the maps.
@@ -202,7 +171,7 @@ impl App {
 
     /// The pass that the region view shows.
     pub fn pass(&self) -> u32 {
-        self.modes.region.frame().map_or(0, |frame| frame.pass)
+        self.modes.region.pass()
     }
 
     /// Plays the erosion from its start, if the view shows it.
@@ -233,12 +202,10 @@ impl App {
         )
     }
 
-    /// Draws the picture of the last frame that was laid out, unless it is unchanged.
-    pub fn draw(&mut self) -> &wgpu::TextureView {
-        if let Some(shot) = &self.desk.shot {
-            self.modes.renderer.draw(shot);
-        }
-        self.modes.renderer.picture()
+    /// Draws the picture of the last frame that was laid out, unless it is unchanged. There is none
+    /// until the shaders are compiled.
+    pub fn draw(&mut self) -> Option<&wgpu::TextureView> {
+        Some(self.modes.renderer.latest.as_mut()?.draw(self.desk.shot.as_ref()?))
     }
 
     /// Lays out one frame. It waits for nothing.
@@ -249,6 +216,7 @@ impl App {
                 Err(failure) => self.desk.complain(failure),
             }
         }
+        self.modes.renderer.collect();
         self.modes.region.collect();
         self.modes.board.collect();
         self.modes.stage.collect();

@@ -10,7 +10,7 @@ use quell::layout::Stats;
 use quell::pipeline::board::Board;
 
 use crate::region::Numbers;
-use crate::render::Shared;
+use crate::shared::Shared;
 
 #[derive(Clone, PartialEq)]
 pub struct Want {

@@ -7,8 +7,8 @@ use glam::Vec3;
 use quell::layout::{Kind, Node};
 
 use crate::ui::legend::Legend;
+use crate::ui::picture::Picture;
 use crate::ui::theme;
-use crate::ui::viewport::Picture;
 
 const KINDS: [(Kind, &str); 4] =
     [(Kind::Spawn, "Spawn"), (Kind::Poi, "Landmark"), (Kind::Bench, "Bench"), (Kind::Crossing, "Crossing")];

@@ -12,7 +12,8 @@ use super::laying::Laid;
 use super::{marks, scenery};
 use crate::View;
 use crate::graphics::Graphics;
-use crate::render::{self, Block, Corner, Pen, Scale, Segment, Shared, lifted};
+use crate::render::{self, Block, Corner, Pen, Scale, Segment, lifted};
+use crate::shared::Shared;
 use crate::ui::legend::Legend;
 use crate::ui::theme;
 
@@ -104,7 +105,7 @@ impl Overlay {
 }
 
 /// The sides between playable tiles and the margin.
-pub fn rim(ground: &Ground) -> impl Iterator<Item = Side> {
+fn rim(ground: &Ground) -> impl Iterator<Item = Side> {
     let grid = ground.grid();
     grid.sides().filter(move |side| side.tiles().iter().any(|&tile| !grid.is_playable(tile)))
 }

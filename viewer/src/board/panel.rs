@@ -4,10 +4,11 @@ use egui::{Slider, Ui};
 use quell::io::board::SavedBoard;
 use quell::layout::{Kind, Pass, Regeneration, Travel};
 
-use super::{BOARD_DETAIL, BoardMode, Laid, marks};
+use super::{BoardMode, Laid, marks};
 use crate::View;
 use crate::app::Desk;
-use crate::render::{Shared, lifted};
+use crate::render::lifted;
+use crate::shared::Shared;
 use crate::ui::theme;
 
 impl BoardMode {
@@ -56,7 +57,7 @@ impl BoardMode {
             if let Some(tile) =
                 theme::picker(ui, &label, &node.map_or(format!("Tile {player}"), marks::name), choices)
             {
-                self.walker.at = laid.ground.centre(tile).as_vec2();
+                self.walker.stand_on(laid, tile);
                 self.viewport.focus(lifted(self.walker.at, laid.ground.tile_height_m(tile) as f32), f32::MAX);
             }
             let movable = node.filter(|node| matches!(node.kind, Kind::Poi | Kind::Bench));
@@ -115,7 +116,7 @@ impl BoardMode {
             }
         });
         if desk.view == View::Board {
-            desk.detail_slider(ui, BOARD_DETAIL);
+            desk.detail_slider(ui);
         }
     }
 }
@@ -123,7 +124,8 @@ impl BoardMode {
 fn figures(ui: &mut Ui, laid: &Laid) {
     let (stats, layout) = (&laid.stats, &laid.layout);
     let crossings = layout.nodes_of(Kind::Crossing).count();
-    let mut figures = vec![
+    let gave_way: Vec<_> = layout.gave_way.iter().map(|rule| rule.name()).collect();
+    let figures = [
         ("Trails", format!("{:.1} km, {:.0} min to walk", stats.trail_km, stats.walk_all_min)),
         ("Nodes", format!("{}, and {crossings} crossings", layout.nodes.len() - crossings)),
         ("Nearest node", format!("{:.1} min", stats.nearest_node_min)),
@@ -131,12 +133,7 @@ fn figures(ui: &mut Ui, laid: &Laid) {
         ("Teases", layout.teases.len().to_string()),
         ("Relief", format!("{:.0} m", stats.relief_m)),
         ("Regenerations", laid.count.to_string()),
+        ("Gave way", if gave_way.is_empty() { "nothing".into() } else { gave_way.join(", ") }),
     ];
-    if !layout.gave_way.is_empty() {
-        figures.push((
-            "Gave way",
-            layout.gave_way.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", "),
-        ));
-    }
     theme::figures(ui, "board figures", &figures);
 }

@@ -1,19 +1,20 @@
 //! A board as it looks from the ground: smooth layered land, creeks, trails, trees and landmarks.
 
 use egui::Color32;
-use glam::{DVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec4};
 use quell::erosion::gpu::Gpu;
-use quell::layers::detail::{self, BoardDetail};
+use quell::layers::detail::{BoardDetail, Ravines};
 use quell::layers::{self, Layers};
-use quell::layout::{Kind, Layout};
+use quell::layout::Layout;
 use quell::{Raster, Result, fixed, random};
 
+use super::landmarks::Landmarks;
 use super::laying::Laid;
-use super::marks;
 use crate::graphics::Graphics;
-use crate::region;
-use crate::render::{Block, Ground, Material, Pen, Prop, Segment, Shape, Shared, lifted};
+use crate::render::{Block, Ground, Material, Pen, Prop, Segment, Shape, lifted};
+use crate::shared::Shared;
 use crate::worker::Hatch;
+use crate::{cells, region};
 
 /// The smooth ground has about this many cells at most.
 const MOST_CELLS: f64 = 1.5e6;
@@ -38,17 +39,43 @@ pub struct Scenery {
     pub paint: wgpu::Buffer,
     pub trees: Shared<Vec<Prop>>,
     pub creeks: Shared<Vec<Segment>>,
-    /// Each straight piece of every creek.
-    creek_pieces: Vec<[Vec2; 2]>,
-    /// What stands at each node, by its id.
-    pub landmarks: Vec<(u32, Prop)>,
+    pub landmarks: Landmarks,
+}
+
+/// The scenery thread's job. It keeps the ravines, which outlive a layout.
+pub struct Builder {
+    graphics: Graphics,
+    last: Option<(Want, Ravines)>,
+}
+
+impl Builder {
+    pub fn new(graphics: &Graphics) -> Self {
+        Self { graphics: graphics.clone(), last: None }
+    }
+
+    pub fn make(&mut self, want: Want, hatch: &Hatch<Want, Scenery>) -> Result<Scenery> {
+        let laid = &want.laid;
+        let on_this_ground = |(last, _): &(Want, Ravines)| {
+            (last.laid.seed, last.detail, &last.gpu) == (laid.seed, want.detail, &want.gpu)
+                && last.laid.ground.with_knobs(laid.settings()).is_ok_and(|ground| ground == *laid.ground)
+        };
+        let ravines = match self.last.take().filter(on_this_ground) {
+            Some((_, ravines)) => ravines,
+            None => {
+                let mut erode = region::erode_while_wanted(want.gpu.as_ref(), hatch);
+                Ravines::new(laid.seed, &laid.ground, want.detail, &mut erode)?
+            }
+        };
+        let scenery = Scenery::new(&self.graphics, laid, &ravines);
+        self.last = Some((want, ravines));
+        Ok(scenery)
+    }
 }
 
 impl Scenery {
-    pub fn new(graphics: &Graphics, want: &Want, hatch: &Hatch<Want, Self>) -> Result<Self> {
-        let (laid, layers) = (&want.laid, want.laid.layers());
-        let mut erode = region::erode_while_wanted(want.gpu.as_ref(), hatch);
-        let detail = detail::board(laid.seed, &layers, want.detail, &mut erode)?;
+    fn new(graphics: &Graphics, laid: &Shared<Laid>, ravines: &Ravines) -> Self {
+        let layers = laid.layers();
+        let detail = ravines.under(&layers);
         let [north_west, south_east] = laid.ground.bounds();
         let extent_m = south_east - north_west;
         let cell_m = detail
@@ -60,9 +87,9 @@ impl Scenery {
         let heights = Raster::from_fn(size.x, size.y, |x, y| {
             fixed::from_metres(detail.height_m(point(x, y))).unwrap_or(0)
         });
-        let paint = Raster::from_fn(size.x, size.y, |x, y| cover(&layers, point(x, y)).to_array());
+        let groves = Groves::new(&laid.ground);
+        let paint = Raster::from_fn(size.x, size.y, |x, y| cover(&layers, &groves, point(x, y)));
         let block = Block::of(&heights, cell_m as f32, north_west.as_vec2());
-        let creek_pieces = layers.creek_lines().iter().flat_map(|line| line.points.windows(2));
         let mut scenery = Self {
             laid: laid.clone(),
             ground: Ground { block, heights: graphics.cells(heights.cells()), drainage: None },
@@ -70,36 +97,20 @@ impl Scenery {
             paint: graphics.cells(paint.cells()),
             trees: Shared::default(),
             creeks: creeks(&layers, &detail).into(),
-            creek_pieces: creek_pieces.map(|pair| [pair[0].as_vec2(), pair[1].as_vec2()]).collect(),
-            landmarks: Vec::new(),
+            landmarks: Landmarks::default(),
         };
-        scenery.trees = scenery.plant(&layers).into();
-        scenery.landmarks = scenery.build();
-        Ok(scenery)
+        scenery.trees = scenery.plant(&layers, &groves).into();
+        scenery.landmarks = Landmarks::new(laid, &layers, |at| scenery.height_m(at));
+        scenery
     }
 
     /// NaN beyond the margin.
     pub fn height_m(&self, position: Vec2) -> f32 {
-        region::height_m(&self.heights, self.ground.block.cell_at(position))
-    }
-
-    /// The height of the bridge at a position, if one is within a step of it.
-    pub fn deck_m(&self, position: Vec2) -> Option<f32> {
-        let planks = self.landmarks.iter().filter(|(_, prop)| prop.shape == Shape::Bridge);
-        let offsets =
-            planks.map(|(_, plank)| (plank.stance.foot.xz().distance(position), plank.stance.foot.y));
-        offsets.filter(|&(off_m, _)| off_m < 2.0).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, deck_m)| deck_m)
-    }
-
-    /// Whether a stride would cross a creek, other than by a bridge.
-    pub fn creek_blocks(&self, stride: [Vec2; 2]) -> bool {
-        let mut crossings = self.creek_pieces.iter().filter_map(|&piece| crossing(stride, piece));
-        // A player who was put on the creek's very line may leave by either bank.
-        crossings.any(|at| at.distance(stride[0]) > 0.05 && self.deck_m(at).is_none())
+        cells::height_m(&self.heights, self.ground.block.cell_at(position))
     }
 
     /// Trees on a jittered grid, wherever the layers have woodland. They gather in groves.
-    fn plant(&self, layers: &Layers) -> Vec<Prop> {
+    fn plant(&self, layers: &Layers, groves: &Groves) -> Vec<Prop> {
         let (ground, knobs) = (layers.ground(), &self.laid.settings().woodland);
         let [north_west, south_east] = ground.bounds();
         let extent_m = south_east - north_west;
@@ -114,7 +125,7 @@ impl Scenery {
                 + (DVec2::new(x as f64, y as f64) + 0.5 + 0.48 * DVec2::new(draw(0), draw(1))) * spacing_m;
             let crown_m = 0.22 * knobs.canopy_m;
             let clear = |offset: DVec2| layers.woodland(at + offset * crown_m) < 0.5;
-            if 0.5 + 0.5 * draw(2) > stocking(layers, at)
+            if 0.5 + 0.5 * draw(2) > groves.stocking(at)
                 || [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].into_iter().any(clear)
             {
                 return None;
@@ -144,90 +155,53 @@ impl Scenery {
         });
         trees.into_cells().into_iter().flatten().collect()
     }
+}
 
-    fn build(&self) -> Vec<(u32, Prop)> {
-        let ground = &self.laid.ground;
-        let mut landmarks = Vec::new();
-        for node in &self.laid.layout.nodes {
-            let (centre, tall_m) = (ground.centre(node.tile).as_vec2(), node.tall_m(ground) as f32);
-            let (shape, scale) = match node.kind {
-                Kind::Spawn => (Shape::Camp, 1.0),
-                Kind::Bench => (Shape::Bench, 1.0),
-                Kind::Poi if node.key => (Shape::Tower, tall_m / 25.0),
-                Kind::Poi => (Shape::House, tall_m / 4.4),
-                Kind::Crossing => {
-                    let sides = node
-                        .tile
-                        .sides()
-                        .map(|side| side.corners().map(|corner| ground.point(corner).as_vec2()));
-                    landmarks.extend(
-                        sides.into_iter().flat_map(|side| self.bridge(side)).map(|plank| (node.id, plank)),
-                    );
-                    continue;
-                }
-            };
-            // The spawn's own centre is where the walker stands.
+/// Where trees gather. It changes slowly, so it is worked out a canopy apart.
+struct Groves {
+    north_west: DVec2,
+    spacing_m: f64,
+    stocking: Raster<f64>,
+}
+
+impl Groves {
+    /// Open oak savanna at a density of 1, and closed forest from about 4.
+    fn new(ground: &quell::ground::Ground) -> Self {
+        let (knobs, [north_west, south_east]) = (&ground.settings().woodland, ground.bounds());
+        let spacing_m = knobs.canopy_m.max(ground.cell_m());
+        let size = ((south_east - north_west) / spacing_m).as_usizevec2() + 2;
+        let usual = 1.0 - (-0.55 * knobs.density).exp();
+        let stocking = Raster::from_fn(size.x, size.y, |x, y| {
             let at =
-                centre + Vec2::new(f32::from(node.kind == Kind::Spawn), 0.0) * 0.3 * ground.edge_m() as f32;
-            let foot = lifted(at, self.height_m(at));
-            landmarks.push((
-                node.id,
-                Prop::new(shape, foot, Vec2::splat(scale), 2.4 * node.id as f32, marks::colour(node.kind)),
-            ));
-        }
-        landmarks
+                ground.to_region_m(north_west + DVec2::new(x as f64, y as f64) * spacing_m) / knobs.canopy_m;
+            let groves =
+                random::noise(11, at.x / 13.0, at.y / 13.0) + 0.5 * random::noise(12, at.x / 5.0, at.y / 5.0);
+            (usual * (1.0 + 1.7 * groves)).clamp(0.0, 1.0)
+        });
+        Self { north_west, spacing_m, stocking }
     }
 
-    /// Planks where a side of a pad crosses a creek.
-    fn bridge(&self, side: [Vec2; 2]) -> Vec<Prop> {
-        let Some(middle) = self.creek_pieces.iter().find_map(|&piece| crossing(side, piece)) else {
-            return Vec::new();
-        };
-        let (along, half_m) =
-            ((side[1] - side[0]).normalize(), (0.3 * side[0].distance(side[1])).ceil().min(40.0));
-        let [from_m, to_m] = [-half_m, half_m].map(|offset_m| self.height_m(middle + along * offset_m));
-        let plank = |offset_m: i32| {
-            let share = offset_m as f32 / half_m;
-            let height_m = egui::lerp(from_m..=to_m, 0.5 + 0.5 * share) + 0.1 + 0.6 * (1.0 - share * share);
-            Prop::new(
-                Shape::Bridge,
-                lifted(middle + along * offset_m as f32, height_m),
-                Vec2::ONE,
-                along.to_angle(),
-                Color32::WHITE,
-            )
-        };
-        (-half_m as i32..=half_m as i32).map(plank).collect()
+    /// The chance of a tree on a wooded spot.
+    fn stocking(&self, point: DVec2) -> f64 {
+        let at = (point - self.north_west) / self.spacing_m;
+        self.stocking.linear(at.x, at.y, |&stocking| stocking)
     }
 }
 
-/// Where two segments cross.
-fn crossing([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Option<Vec2> {
-    let shares = Vec2::new((c - a).perp_dot(d - c), (c - a).perp_dot(b - a)) / (b - a).perp_dot(d - c);
-    (shares.cmpge(Vec2::ZERO) & shares.cmple(Vec2::ONE)).all().then(|| a.lerp(b, shares.x))
-}
-
-/// The chance of a tree on a wooded spot: open oak savanna at a density of 1, closed forest from about 4.
-fn stocking(layers: &Layers, at: DVec2) -> f64 {
-    let knobs = &layers.ground().settings().woodland;
-    let at = layers.ground().to_region_m(at) / knobs.canopy_m;
-    let groves =
-        random::noise(11, at.x / 13.0, at.y / 13.0) + 0.5 * random::noise(12, at.x / 5.0, at.y / 5.0);
-    ((1.0 - (-0.55 * knobs.density).exp()) * (1.0 + 1.7 * groves)).clamp(0.0, 1.0)
-}
-
-/// What lies over the grass: leaf litter, a mown pad, and the shade that sets the margin apart.
-fn cover(layers: &Layers, point: DVec2) -> Color32 {
+/// What lies over the grass, in premultiplied sRGB: winter, leaf litter, a mown pad, and the shade that
+/// sets the margin apart.
+fn cover(layers: &Layers, groves: &Groves, point: DVec2) -> [u8; 4] {
     let ground = layers.ground();
-    let wash = |colour: Color32, share: f64| colour.gamma_multiply(share as f32);
-    let winter = wash(Color32::from_rgb(142, 120, 84), 0.7 * f64::from(ground.settings().woodland.leaf_off));
-    let litter = wash(Color32::from_rgb(74, 88, 44), 0.75 * layers.woodland(point) * stocking(layers, point));
-    let pad = wash(Color32::from_rgb(128, 142, 74), 0.65 * layers.pad(point));
-    let margin = wash(
-        Color32::from_rgb(70, 86, 80),
-        0.62 * f64::from(!ground.grid().is_playable(ground.tile_at(point))),
-    );
-    winter.blend(litter).blend(pad).blend(margin)
+    let washes = [
+        ([142.0, 120.0, 84.0], 0.7 * f64::from(ground.settings().woodland.leaf_off)),
+        ([74.0, 88.0, 44.0], 0.75 * layers.woodland(point) * groves.stocking(point)),
+        ([128.0, 142.0, 74.0], 0.65 * layers.pad(point)),
+        ([70.0, 86.0, 80.0], 0.62 * f64::from(!ground.grid().is_playable(ground.tile_at(point)))),
+    ];
+    let wash = |under: Vec4, ([r, g, b], share): ([f32; 3], f64)| {
+        under.lerp(Vec4::new(r, g, b, 255.0), share as f32)
+    };
+    (washes.into_iter().fold(Vec4::ZERO, wash) + 0.5).as_u8vec4().into()
 }
 
 /// The water in the creeks' channels.

@@ -1,13 +1,16 @@
 //! Walking the board at eye height and Tobler's pace.
 
 use egui::{Align2, Color32, Key, Response, Ui, vec2};
-use glam::{Vec2, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3Swizzles};
 use quell::ground::{EYE_M, speed_km_h};
+use quell::hex::Tile;
+use quell::layout::Kind;
+use quell::pipeline::board::Board;
 
 use super::scenery::Scenery;
 use crate::camera::{Pose, direction};
 use crate::render::lifted;
-use crate::ui::viewport::Picture;
+use crate::ui::picture::Picture;
 use crate::ui::{legend, theme};
 
 /// Strides are no longer than this, so that fast-forward follows the slope.
@@ -17,7 +20,7 @@ const STRIDE_M: f32 = 1.0;
 pub struct Walker {
     pub at: Vec2,
     /// Radians clockwise from north.
-    pub bearing: f32,
+    bearing: f32,
     elevation: f32,
     /// Time on foot, at the true pace.
     seconds: f32,
@@ -28,6 +31,29 @@ pub struct Walker {
 }
 
 impl Walker {
+    /// Goes to a tile. On a node's, it faces the trail from a spawn, a crossing's bridge, or what stands there.
+    pub fn stand_on(&mut self, board: &Board, tile: Tile) {
+        let (ground, centre) = (&board.ground, board.ground.centre(tile));
+        let Some(node) = board.layout.nodes.iter().rfind(|node| node.tile == tile) else {
+            self.at = centre.as_vec2();
+            return;
+        };
+        let mut corners = board.layout.trails.iter().flat_map(|trail| trail.side.corners());
+        let way_out = corners.find(|corner| corner.tiles().contains(&tile)).unwrap_or(tile.corners()[0]);
+        let outward = ground.point(way_out) - centre;
+        let bridged = tile.sides().into_iter().find(|&side| ground.creeks().closes(side));
+        let (at, facing): (DVec2, DVec2) = match (node.kind, bridged) {
+            (Kind::Crossing, Some(side)) => {
+                let [from, to] = side.corners().map(|corner| ground.point(corner));
+                (from.move_towards(centre, 0.1), to - from)
+            }
+            (Kind::Spawn, _) => (centre + 0.6 * outward, outward),
+            (Kind::Bench, _) => (centre + 0.25 * outward, -outward),
+            _ => (centre + 0.95 * outward, -outward),
+        };
+        (self.at, self.bearing, self.elevation) = (at.as_vec2(), facing.x.atan2(-facing.y) as f32, 0.0);
+    }
+
     /// Follows the keys and the mouse.
     pub fn steer(&mut self, ui: &Ui, response: &Response, scenery: &Scenery, fast_forward: f32) -> Pose {
         let typing = ui.ctx().egui_wants_keyboard_input();
@@ -54,7 +80,8 @@ impl Walker {
         if ahead != 0.0 || aside != 0.0 || turn != 0.0 {
             ui.ctx().request_repaint();
         }
-        let underfoot_m = scenery.height_m(self.at).max(scenery.deck_m(self.at).unwrap_or(f32::MIN));
+        let underfoot_m =
+            scenery.height_m(self.at).max(scenery.landmarks.deck_m(self.at).unwrap_or(f32::MIN));
         Pose {
             eye: lifted(self.at, underfoot_m + EYE_M as f32),
             forward: direction(self.bearing, self.elevation),
@@ -75,11 +102,10 @@ impl Walker {
             let speed_m_s = speed_km_h(slope) as f32 / 3.6;
             let spent = seconds.min(STRIDE_M / speed_m_s);
             let to = self.at + heading * speed_m_s * spent;
-            if !ground.grid().is_playable(ground.tile_at(to.as_dvec2())) {
-                self.obstacle = Some("The board ends here");
-            } else if scenery.creek_blocks([self.at, to + heading]) {
-                self.obstacle = Some("A creek is in the way: find a crossing");
-            }
+            let off_board = !ground.grid().is_playable(ground.tile_at(to.as_dvec2()));
+            self.obstacle = off_board
+                .then_some("The board ends here")
+                .or(scenery.landmarks.obstacle([self.at, to + heading]));
             if self.obstacle.is_some() {
                 return;
             }

@@ -127,8 +127,7 @@ pub fn open(desk: &mut Desk, path: PathBuf) {
                 desk.dialog = Some(Dialog::Import(Import::new(path)));
             } else if let Some(view) = opened.apply(&mut desk.document) {
                 desk.view = view;
-                let folder = if path.is_dir() { Some(&*path) } else { path.parent() };
-                desk.folders.saved[view.mode() as usize] = folder.map(Into::into);
+                desk.folders.saved[view.mode() as usize] = Some(io::folder_of(&path).into());
             }
         };
         Ok(move |desk: &mut Desk| if keeps_project { change(desk) } else { desk.replace_project(change) })

@@ -12,9 +12,9 @@ use quell::{Error, Result};
 use super::{Answer, Dialog, Results, buttons, text_row};
 use crate::Mode;
 use crate::app::Desk;
-use crate::board::{BOARD_DETAIL, Laid};
+use crate::board::Laid;
 use crate::region::{self, Numbers};
-use crate::render::Shared;
+use crate::shared::Shared;
 use crate::tasks::Change;
 use crate::ui::theme;
 
@@ -66,12 +66,7 @@ impl Dialog {
 
     /// It starts with the detail that is on screen.
     pub fn export(desk: &Desk) -> Self {
-        let mode = desk.view.mode();
-        let detail = match mode {
-            Mode::Region => desk.detail.unwrap_or(region::usual_detail(&desk.document.state.project)),
-            Mode::Board => desk.detail.unwrap_or(BOARD_DETAIL),
-            Mode::Stage | Mode::World => 0,
-        };
+        let (mode, detail) = (desk.view.mode(), desk.detail());
         let folder = Path::new("out").join("export").display().to_string();
         Self::Save(Saving {
             mode,
@@ -168,11 +163,9 @@ fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
     ui.horizontal(|ui| {
         for target in Target::ALL.into_iter().filter(|&target| target != Target::Tiled || mode == Mode::Board)
         {
-            let help = clap::ValueEnum::to_possible_value(&target)
-                .and_then(|value| Some(value.get_help()?.to_string()));
             if ui
                 .selectable_label(options.target == target, target.name())
-                .on_hover_text(help.unwrap_or_default())
+                .on_hover_text(theme::help(target))
                 .clicked()
             {
                 *options = Options { detail: options.detail, ..Options::new(target) };

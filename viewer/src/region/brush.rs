@@ -1,17 +1,16 @@
-//! Brushes for the uplift and hardness maps and the outlets.
+//! The brush's controls, and its ring on the ground.
 
 use egui::{Color32, Key, Slider, Ui};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use quell::erosion::Inputs;
-use quell::pipeline::Request;
-use quell::{Raster, Result};
 
 use super::frame::Numbers;
+use super::stroke::{Stroke, Tip, Tool};
 use crate::document::Document;
-use crate::render::{Scale, Shared, lifted};
+use crate::render::{Scale, lifted};
+use crate::shared::Shared;
 use crate::ui::legend::Legend;
+use crate::ui::picture::Picture;
 use crate::ui::{pressed, theme};
-use crate::ui::viewport::Picture;
 
 /// The largest factor that a brush paints.
 const MOST: f32 = 8.0;
@@ -19,45 +18,7 @@ const MOST: f32 = 8.0;
 /// A brush's radius, in percent of the region's longer side.
 const SIZES: std::ops::RangeInclusive<f32> = 0.5..=30.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Uplift,
-    Hardness,
-    Outlets,
-}
-
 impl Tool {
-    pub const ALL: [Self; 3] = [Self::Uplift, Self::Hardness, Self::Outlets];
-
-    pub fn name(self) -> &'static str {
-        ["Uplift", "Hardness", "Outlets"][self as usize]
-    }
-
-    /// Its map among some effective inputs. An outlet is 1.
-    pub fn values(self, effective: Inputs) -> Raster<f32> {
-        let map = match self {
-            Self::Uplift => effective.uplift,
-            Self::Hardness => effective.hardness,
-            Self::Outlets => effective.outlets.map(|outlets| outlets.map(|&outlet| outlet.into())),
-        };
-        map.expect("effective inputs have every map")
-    }
-
-    fn is_given(self, inputs: &Inputs) -> bool {
-        [inputs.uplift.is_some(), inputs.hardness.is_some(), inputs.outlets.is_some()][self as usize]
-    }
-
-    /// Some inputs with its map replaced, or left to the knobs.
-    fn with(self, inputs: &Inputs, values: Option<Raster<f32>>) -> Inputs {
-        let mut inputs = inputs.clone();
-        match self {
-            Self::Uplift => inputs.uplift = values,
-            Self::Hardness => inputs.hardness = values,
-            Self::Outlets => inputs.outlets = values.map(|values| values.map(|&value| value > 0.5)),
-        }
-        inputs
-    }
-
     pub fn scale_and_legend(self) -> (Scale, Legend) {
         if self == Self::Outlets {
             let scale = Scale::new(colorous::BLUES, [0.15, 0.85], [0.0, 1.0]);
@@ -71,45 +32,6 @@ impl Tool {
         let scale = Scale::new(gradient, [2.0 / 3.0, 0.0], [0.0, 4.0]);
         let legend = Legend::new(format!("{} factor", self.name())).bar(&scale, |factor| factor);
         (scale, legend)
-    }
-}
-
-/// One drag of a brush, in columns and rows.
-#[derive(Clone, Debug)]
-pub struct Stroke {
-    tool: Tool,
-    radius: f32,
-    /// What the map is drawn towards.
-    value: f32,
-    dabs: Vec<Vec2>,
-}
-
-impl Stroke {
-    /// A request's inputs with the stroke painted in.
-    pub fn paint(&self, request: &Request) -> Result<Inputs> {
-        let mut map = self.tool.values(request.inputs.effective(request.seed, &request.settings)?);
-        for &dab in &self.dabs {
-            let span = |at: f32, cells: usize| {
-                (at - self.radius).ceil() as usize..((at + self.radius + 1.0) as usize).min(cells)
-            };
-            let (columns, rows) = (span(dab.x, map.width()), span(dab.y, map.height()));
-            for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
-                let inside = (1.0
-                    - dab.distance_squared(Vec2::new(x as f32, y as f32)) / self.radius.powi(2))
-                .max(0.0);
-                let share = if self.tool == Tool::Outlets { inside.ceil() } else { 0.6 * inside * inside };
-                map[(x, y)] = egui::lerp(map[(x, y)]..=self.value, share);
-            }
-        }
-        Ok(self.tool.with(&request.inputs, Some(map)))
-    }
-
-    /// Carries the stroke on to a place, with a dab every third of a radius. Says whether it grew.
-    fn extend(&mut self, to: Vec2) -> bool {
-        let (from, spacing) = (self.dabs[self.dabs.len() - 1], self.radius / 3.0);
-        let dabs = (from.distance(to) / spacing) as u32;
-        self.dabs.extend((1..=dabs).map(|dab| from.move_towards(to, dab as f32 * spacing)));
-        dabs > 0
     }
 }
 
@@ -162,7 +84,7 @@ impl Brush {
                 .add_enabled(tool.is_given(&document.request().inputs), egui::Button::new("Clear the map"))
                 .clicked()
             {
-                document.edit_request(|request| request.inputs = tool.with(&request.inputs, None).into());
+                document.edit_project(|project| tool.set(project.inputs_mut(), None));
             }
         });
         theme::hint(
@@ -194,9 +116,8 @@ impl Brush {
         }
         let at = numbers.grid_at(place.xz());
         if let Some(stroke) = &self.stroke {
-            let mut stroke = Stroke::clone(stroke);
-            if stroke.extend(at) {
-                self.stroke = Some(stroke.into());
+            if let Some(longer) = stroke.extended(at) {
+                self.stroke = Some(longer.into());
             }
         } else {
             let value = match (tool, self.erase) {
@@ -204,7 +125,7 @@ impl Brush {
                 (_, true) => 1.0,
                 (_, false) => self.factor,
             };
-            self.stroke = Some(Stroke { tool, radius, value, dabs: vec![at] }.into());
+            self.stroke = Some(Stroke::new(Tip { tool, radius, value }, at).into());
         }
     }
 }

@@ -8,10 +8,9 @@ use quell::erosion::{Region, Snapshot, flow, gpu};
 use quell::{Raster, fixed};
 use rayon::prelude::*;
 
+use crate::cells::{self, Cell};
 use crate::graphics::Graphics;
-use crate::render::{Block, Drainage, Ground, MOST_CELLS, lifted, nearly_largest};
-
-pub type Cell = (usize, usize);
+use crate::render::{Block, Drainage, Ground, lifted, nearly_largest};
 
 /// A region in main memory.
 #[derive(Debug)]
@@ -22,24 +21,35 @@ pub struct Numbers {
     pub before: Option<Raster<i32>>,
     /// The block that is drawn, which may be thinned.
     pub block: Block,
+    stride: usize,
     /// The cell with the largest drainage area.
     pub mouth: Cell,
 }
 
 impl Numbers {
-    pub fn new(Snapshot { region, flooded }: Snapshot, before: Option<Raster<i32>>) -> Self {
-        Self::of(Arc::new(region), flooded, before, Vec2::ZERO)
+    pub fn new(
+        Snapshot { region, flooded }: Snapshot,
+        before: Option<Raster<i32>>,
+        most_cells: usize,
+    ) -> Self {
+        Self::of(Arc::new(region), flooded, before, Vec2::ZERO, most_cells)
     }
 
     /// A finer region over the same footprint as one with cells of `coarse_m`.
-    pub fn detailed(region: Arc<Region>, coarse_m: f64) -> Self {
+    pub fn detailed(region: Arc<Region>, coarse_m: f64, most_cells: usize) -> Self {
         let (flooded, origin_m) = (region.heights.map(|_| false), (region.cell_m - coarse_m) / 2.0);
-        Self::of(region, flooded, None, Vec2::splat(origin_m as f32))
+        Self::of(region, flooded, None, Vec2::splat(origin_m as f32), most_cells)
     }
 
-    fn of(region: Arc<Region>, flooded: Raster<bool>, before: Option<Raster<i32>>, origin: Vec2) -> Self {
+    fn of(
+        region: Arc<Region>,
+        flooded: Raster<bool>,
+        before: Option<Raster<i32>>,
+        origin: Vec2,
+        most_cells: usize,
+    ) -> Self {
         let (width, height) = region.heights.size();
-        let stride = stride(&region.heights);
+        let stride = stride(&region.heights, most_cells);
         let size = [width, height].map(|side| side.div_ceil(stride) as u32);
         let mut block = Block::of(&region.heights, (region.cell_m * stride as f64) as f32, origin);
         block.size = size;
@@ -54,7 +64,7 @@ impl Numbers {
         }
         let largest = region.areas.cells().par_iter().enumerate().max_by_key(|&(index, &area)| (area, index));
         let mouth = largest.map_or((0, 0), |(index, _)| (index % width, index / width));
-        Self { region, flooded, before, block, mouth }
+        Self { region, flooded, before, block, stride, mouth }
     }
 
     /// Sends the cells to the device.
@@ -70,7 +80,7 @@ impl Numbers {
 
     /// Flow words and areas. A thinned cell drains as the largest river in it does.
     fn drainage(&self) -> (Raster<u32>, Cow<'_, Raster<u32>>) {
-        let (region, stride) = (&self.region, stride(&self.region.heights));
+        let (region, stride) = (&self.region, self.stride);
         let word = |direction: u8, cell: Cell| {
             u32::from(direction) | if self.flooded[cell] { gpu::FLOODED } else { 0 }
         };
@@ -113,7 +123,7 @@ impl Numbers {
 
     /// NaN where there is no data.
     pub fn height_m(&self, position: Vec2) -> f32 {
-        height_m(&self.region.heights, self.grid_at(position))
+        cells::height_m(&self.region.heights, self.grid_at(position))
     }
 
     /// The slope of the ground round a cell, as the slope view draws it.
@@ -164,23 +174,11 @@ impl Numbers {
     }
 }
 
-/// The height at a column and row, or NaN off the grid.
-pub fn height_m(heights: &Raster<i32>, at: Vec2) -> f32 {
-    let inside = at.min_element() >= -0.5
-        && at.x <= heights.width() as f32 - 0.5
-        && at.y <= heights.height() as f32 - 0.5;
-    if inside {
-        heights.linear(at.x.into(), at.y.into(), |&height| fixed::to_metres(height)) as f32
-    } else {
-        f32::NAN
-    }
-}
-
 /// One cell in this many is drawn, along each side. Every adapter takes textures 8192 wide.
-pub fn stride<T>(cells: &Raster<T>) -> usize {
+pub fn stride<T>(cells: &Raster<T>, most_cells: usize) -> usize {
     let fits = |&stride: &usize| {
         let [width, height] = [cells.width(), cells.height()].map(|side| side.div_ceil(stride));
-        width * height <= MOST_CELLS && width.max(height) <= 8192
+        width * height <= most_cells && width.max(height) <= 8192
     };
     (1..).find(fits).expect("one cell fits")
 }
@@ -190,7 +188,7 @@ pub fn upload<T: bytemuck::Pod + Default + Send + Sync>(
     graphics: &Graphics,
     cells: &Raster<T>,
 ) -> wgpu::Buffer {
-    match stride(cells) {
+    match stride(cells, graphics.most_cells) {
         1 => graphics.cells(cells.cells()),
         stride => {
             let (width, height) = (cells.width().div_ceil(stride), cells.height().div_ceil(stride));
@@ -211,7 +209,7 @@ mod tests {
         (request.settings.region.width, request.settings.region.height, request.settings.erosion.passes) =
             (8200, 21, 1);
         let region = Eroder::new(Backend::Cpu).erode(&request).unwrap().region;
-        let numbers = Numbers::detailed(region, 33.0);
+        let numbers = Numbers::detailed(region, 33.0, usize::MAX);
         assert_eq!((numbers.block.size, numbers.block.cell_m), ([4100, 11], 66.0));
         let (flow, areas) = numbers.drainage();
         let mut links = 0;

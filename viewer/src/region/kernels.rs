@@ -9,7 +9,7 @@ use quell::erosion::gpu::Gpu;
 use quell::{Error, Result};
 
 use crate::graphics::Graphics;
-use crate::render::Shared;
+use crate::shared::Shared;
 use crate::worker::Worker;
 
 /// The kernels to use, and why the folder's did not replace them.

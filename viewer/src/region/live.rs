@@ -3,20 +3,20 @@
 //! A GPU run's buffers are copied on the device and drawn from there. Its state comes back to main
 //! memory only now and then, for the read-out, the plots and the range of the colours.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quell::erosion::gpu::{Gpu, GpuRun};
-use quell::erosion::{CpuRun, Inputs, Model, Run};
+use quell::erosion::{CpuRun, Model, Run};
 use quell::io::Project;
 use quell::pipeline::{Backend, gpu_is_faster};
 use quell::{Raster, Result};
 
-use super::brush::Stroke;
 use super::frame::{self, Numbers};
 use super::runner::{Frame, PATIENCE, Want};
+use super::stroke::{Painted, Stroke};
 use crate::graphics::Graphics;
-use crate::render::{Drainage, Ground, Shared};
+use crate::render::{Drainage, Ground};
+use crate::shared::Shared;
 
 enum Engine {
     Cpu(Box<CpuRun>),
@@ -37,7 +37,7 @@ pub struct Live {
     engine: Engine,
     /// Passes that were done before this run took over the ground.
     first_pass: u32,
-    pub painted: Option<(Shared<Stroke>, Arc<Inputs>)>,
+    pub painted: Option<Painted>,
     /// Whether its cells can be drawn as they are, straight from the device.
     drawable: bool,
     profiled: bool,
@@ -48,7 +48,7 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn start(want: &Want, model: &Model, first_pass: u32) -> Result<Self> {
+    pub fn start(graphics: &Graphics, want: &Want, model: &Model, first_pass: u32) -> Result<Self> {
         let gpu = want.gpu.as_ref().filter(|_| want.backend == Backend::Gpu || gpu_is_faster(model, 1, true));
         let engine = match gpu {
             Some(gpu) => {
@@ -66,7 +66,7 @@ impl Live {
             engine,
             first_pass,
             painted: None,
-            drawable: gpu.is_some() && frame::stride(model.start()) == 1,
+            drawable: gpu.is_some() && frame::stride(model.start(), graphics.most_cells) == 1,
             profiled: want.profile,
             spent: Duration::ZERO,
             numbers: None,
@@ -107,6 +107,18 @@ impl Live {
         done
     }
 
+    /// Goes on with a stroke painted into the maps.
+    pub fn paint(&mut self, stroke: &Shared<Stroke>) -> Result<()> {
+        if self.painted.as_ref().is_some_and(|painted| painted.stroke == *stroke) {
+            return Ok(());
+        }
+        let request = &self.project.request;
+        let painted = Painted::new(request, stroke, self.painted.take())?;
+        let model = Model::new(request.seed, &request.settings, &painted.inputs)?;
+        self.painted = Some(painted);
+        self.run().repaint(&model)
+    }
+
     /// Does one pass, and keeps the heights from before it.
     pub fn last_pass(&mut self, graphics: &Graphics, on_host: bool) -> Result<()> {
         self.before = Some(match &self.engine {
@@ -134,7 +146,8 @@ impl Live {
             Some((numbers, _)) if !read_back => numbers.clone(),
             _ => {
                 let started = Instant::now();
-                let numbers = Shared::from(Numbers::new(self.run().snapshot()?, host_before));
+                let numbers =
+                    Shared::from(Numbers::new(self.run().snapshot()?, host_before, graphics.most_cells));
                 self.numbers = Some((numbers.clone(), started + (10 * started.elapsed()).max(PATIENCE)));
                 numbers
             }

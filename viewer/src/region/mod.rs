@@ -5,8 +5,10 @@ mod frame;
 mod kernels;
 mod live;
 mod panel;
+mod playhead;
 mod plots;
 mod runner;
+mod stroke;
 mod views;
 mod windows;
 
@@ -19,18 +21,20 @@ use quell::pipeline::Backend;
 
 use self::{
     brush::Brush,
-    frame::Cell,
     kernels::Kernels,
+    playhead::Playhead,
     plots::Plots,
     runner::{Outcome, Runner},
 };
 pub use self::{
-    frame::{Numbers, height_m},
+    frame::Numbers,
     runner::{Frame, erode_while_wanted, eroder},
 };
 use crate::app::Desk;
 use crate::board::Laid;
-use crate::render::{Ground, Segment, Shared};
+use crate::cells::Cell;
+use crate::render::{Ground, Segment};
+use crate::shared::Shared;
 use crate::ui::viewport::Viewport;
 use crate::worker::Worker;
 use crate::{Args, View};
@@ -47,23 +51,6 @@ struct Detail {
     want: DetailWant,
     numbers: Shared<Numbers>,
     ground: Ground,
-}
-
-/// Where the run should be.
-struct Playhead {
-    /// With none, the run goes to its end as fast as it can.
-    pass: Option<f32>,
-    playing: bool,
-    /// Whether it was stopped on its way. A run that has gone a little further then stays there.
-    paused: bool,
-    passes_a_second: f32,
-}
-
-impl Playhead {
-    /// Stops at a pass, or with none, at the end.
-    fn seek(&mut self, pass: Option<u32>) {
-        (self.pass, self.playing, self.paused) = (pass.map(|pass| pass as f32), false, false);
-    }
 }
 
 pub struct RegionMode {
@@ -105,7 +92,7 @@ impl RegionMode {
                 want.levels,
                 &mut erode,
             )?;
-            let numbers = Numbers::detailed(fine, coarse.cell_m);
+            let numbers = Numbers::detailed(fine, coarse.cell_m, graphics.most_cells);
             Ok(Detail { ground: numbers.upload(&graphics), numbers: numbers.into(), want: want.clone() })
         });
         Ok(Self {
@@ -113,7 +100,7 @@ impl RegionMode {
             details,
             kernels: Kernels::new(&desk.graphics, &desk.context, args.shaders.clone())?,
             gpu: None,
-            playhead: Playhead { pass: None, playing: false, paused: false, passes_a_second: 50.0 },
+            playhead: Playhead::default(),
             finished: None,
             outcomes: [None, None],
             pinned: None,
@@ -132,6 +119,11 @@ impl RegionMode {
     /// The moment of the run that is shown.
     pub fn frame(&self) -> Option<&Frame> {
         self.runs.latest.as_ref()
+    }
+
+    /// The pass that is shown.
+    pub fn pass(&self) -> u32 {
+        self.frame().map_or(0, |frame| frame.pass)
     }
 
     /// The last run that finished, which may be of earlier settings.
@@ -157,7 +149,7 @@ impl RegionMode {
     }
 
     pub fn lags_the_brush(&self) -> bool {
-        let shown = self.frame().and_then(|frame| Some(&frame.painted.as_ref()?.0));
+        let shown = self.frame().and_then(|frame| Some(&frame.painted.as_ref()?.stroke));
         self.brush.stroke.as_ref().is_some_and(|stroke| shown != Some(stroke))
     }
 
@@ -168,10 +160,7 @@ impl RegionMode {
 
     /// Why the region is drawn without the detail that was asked for.
     pub fn detail_failure(&self, desk: &Desk) -> Option<&String> {
-        self.details
-            .failure
-            .as_ref()
-            .filter(|_| desk.view == View::Region && desk.detail.is_some_and(|levels| levels > 0))
+        self.details.failure.as_ref().filter(|_| desk.view == View::Region && desk.detail() > 0)
     }
 
     pub fn compile_error(&self) -> Option<&str> {
@@ -209,8 +198,7 @@ impl RegionMode {
             self.playhead.seek(None);
         }
         if self.brush.stroke.is_some() {
-            let shown = self.frame().map_or(0, |frame| frame.pass);
-            self.playhead.pass.get_or_insert(shown as f32);
+            self.playhead.pass = self.playhead.pass.or(Some(self.pass() as f32));
             self.brush.released |= !ui.input(|input| input.pointer.primary_down());
         }
         self.end_stroke(desk);
@@ -244,7 +232,7 @@ impl RegionMode {
         if let Some(frame) = self
             .current(desk)
             .filter(|_| desk.view == View::Region && !ui.input(|input| input.pointer.any_down()))
-            && let levels @ 1.. = desk.detail.unwrap_or(usual_detail(&frame.project))
+            && let levels @ 1.. = desk.detail()
             && self.detail(desk).is_none()
         {
             let want = DetailWant {
@@ -260,30 +248,13 @@ impl RegionMode {
     /// The detail of the last finished run, at the level that is wanted.
     fn detail(&self, desk: &Desk) -> Option<&Detail> {
         let (frame, detail) = (self.finished()?, self.details.latest.as_ref()?);
-        (detail.want.of == frame.numbers
-            && detail.want.levels == desk.detail.unwrap_or(usual_detail(&frame.project)))
-        .then_some(detail)
+        (detail.want.of == frame.numbers && detail.want.levels == desk.detail()).then_some(detail)
     }
 
-    /// Moves the playhead on, but never far ahead of a run that cannot keep up.
     pub fn play(&mut self, ui: &Ui, desk: &Desk) {
+        self.playhead.playing &= self.runs.failure.is_none();
         let passes = desk.document.request().settings.erosion.passes;
-        let painting = self.brush.stroke.is_some();
-        let shown = self.frame().map_or(0, |frame| frame.pass) as f32;
-        let Playhead { pass, playing, paused, passes_a_second } = &mut self.playhead;
-        *playing &= self.runs.failure.is_none();
-        *paused &= !(painting || *playing);
-        let now = pass.unwrap_or(shown);
-        if *paused {
-            *pass = Some(now.max(shown));
-        } else if (painting || *playing) && shown <= now {
-            let next = now + *passes_a_second * ui.input(|input| input.stable_dt).min(0.25);
-            *pass = Some(next.min(shown + 1.0 + 0.25 * *passes_a_second).max(now));
-            ui.ctx().request_repaint();
-        }
-        if !painting && pass.is_some_and(|pass| pass >= passes as f32) {
-            self.playhead.seek(None);
-        }
+        self.playhead.advance(ui, self.pass(), passes, self.brush.stroke.is_some());
     }
 
     /// Once a released stroke is painted in, makes it the document's, and starts the run again.
@@ -292,11 +263,11 @@ impl RegionMode {
             && let Some(failure) = self.runs.failure.take()
         {
             desk.complain(failure);
-        } else if let Some((stroke, inputs)) = self.frame().and_then(|frame| frame.painted.clone())
+        } else if let Some(painted) = self.frame().and_then(|frame| frame.painted.clone())
             && self.brush.released
-            && self.brush.stroke == Some(stroke)
+            && self.brush.stroke.as_ref() == Some(&painted.stroke)
         {
-            desk.document.edit_request(|request| request.inputs = inputs);
+            desk.document.edit_project(|project| painted.keep(project.inputs_mut()));
             desk.document.state.unsaved_painting = true;
         } else {
             return;
@@ -304,10 +275,4 @@ impl RegionMode {
         (self.brush.stroke, self.brush.released) = (None, false);
         self.replay();
     }
-}
-
-/// Doublings of detail that bring a small region to about the size of a window.
-pub fn usual_detail(project: &Project) -> u32 {
-    let (width, height) = project.size();
-    (0..2).filter(|levels| width.max(height) << levels < 500).count() as u32
 }

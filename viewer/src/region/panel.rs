@@ -1,9 +1,9 @@
 //! The region's controls: the transport bar, the brushes, the comparison and the back end.
 
-use egui::{Button, DragValue, Key, Slider, Ui};
+use egui::{Button, DragValue, Key, Label, Slider, Ui};
 use quell::pipeline::Backend;
 
-use super::{RegionMode, usual_detail};
+use super::{Frame, RegionMode};
 use crate::View;
 use crate::app::Desk;
 use crate::ui::{pressed, theme};
@@ -12,7 +12,7 @@ impl RegionMode {
     /// Play, pause, step, restart and scrub.
     pub(super) fn transport(&mut self, ui: &mut Ui, desk: &Desk) {
         let passes = desk.document.request().settings.erosion.passes;
-        let shown = self.frame().map_or(0, |frame| frame.pass);
+        let shown = self.pass();
         let playhead = &mut self.playhead;
         let mut pass = playhead.pass.map_or(shown, |pass| pass as u32);
         ui.add_space(3.0);
@@ -45,7 +45,7 @@ impl RegionMode {
     }
 
     pub fn panel(&mut self, ui: &mut Ui, desk: &mut Desk, no_board: Option<&String>) {
-        desk.detail_slider(ui, usual_detail(&desk.document.state.project));
+        desk.detail_slider(ui);
         theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_board, "The board"));
         if let Some(cause) = no_board.filter(|_| self.show_board) {
             theme::hint(ui, &format!("There is no board, as {cause}"));
@@ -60,7 +60,7 @@ impl RegionMode {
         }
         theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
         theme::section(ui, "Back end", true, |ui| self.backends(ui, desk));
-        theme::section(ui, "Compare", desk.view == View::Compare, |ui| self.comparison(ui, desk));
+        theme::section(ui, "Compare", false, |ui| self.comparison(ui, desk));
     }
 
     fn backends(&self, ui: &mut Ui, desk: &mut Desk) {
@@ -76,28 +76,32 @@ impl RegionMode {
             (name, figures.unwrap_or("Switch to measure".into()))
         });
         theme::figures(ui, "back ends", &outcomes.collect::<Vec<_>>());
-        match &self.outcomes {
-            [Some(cpu), Some(gpu)] if cpu.checksum == gpu.checksum => {
-                _ = ui.colored_label(theme::GOOD, "The checksums agree")
-            }
-            [Some(_), Some(_)] => _ = ui.colored_label(theme::BAD, "The checksums differ"),
-            _ => {}
-        }
+        // The line is always there, so that the sliders below it hold still.
+        let (colour, verdict) = match &self.outcomes {
+            [Some(cpu), Some(gpu)] if cpu.checksum == gpu.checksum => (theme::GOOD, "The checksums agree"),
+            [Some(_), Some(_)] => (theme::BAD, "The checksums differ"),
+            _ => (theme::MUTED, "Run both to compare their checksums"),
+        };
+        ui.colored_label(colour, verdict);
         let fallback = self.kernels.unusable().or(self.frame().and_then(|frame| frame.fallback.as_deref()));
         if let Some(cause) = fallback.filter(|_| desk.backend != Backend::Cpu) {
             ui.colored_label(theme::ACCENT, format!("Eroding on the CPU, as {cause}"));
         } else if desk.backend == Backend::Gpu && self.kernels.busy() {
             theme::hint(ui, "Compiling the kernels…");
-        } else if desk.graphics.is_software() && self.outcomes[1].is_some() {
-            theme::hint(ui, "This adapter is a software one, so its time is not a GPU's.");
+        } else if desk.backend == Backend::Gpu && desk.graphics.is_software() {
+            theme::hint(
+                ui,
+                "This adapter is a software one, so its time is not a GPU's. It can take minutes to compile \
+                 new kernels, and the window waits.",
+            );
         }
     }
 
     fn comparison(&mut self, ui: &mut Ui, desk: &mut Desk) {
         ui.horizontal(|ui| {
-            let finished = self.frame().filter(|frame| frame.outcome.is_some()).cloned();
-            if ui.add_enabled(finished.is_some(), Button::new("Pin this result")).clicked() {
-                self.pinned = finished.map(|frame| super::Frame { map: None, ..frame });
+            let finished = self.frame().is_some_and(|frame| frame.outcome.is_some());
+            if ui.add_enabled(finished, Button::new("Pin this result")).clicked() {
+                self.pin();
             }
             ui.add_enabled_ui(self.pinned.is_some(), |ui| {
                 ui.toggle_value(&mut self.show_pinned, "Show pinned");
@@ -106,19 +110,34 @@ impl RegionMode {
                 }
             });
         });
-        let Some(pinned) = &self.pinned else { return };
-        let (then, now) = (&pinned.project.request, desk.document.request());
-        let mut changes = Vec::from_iter(
-            (then.seed != now.seed).then(|| ("seed", format!("{} to {}", then.seed, now.seed))),
-        );
-        for knob in
-            quell::settings::knobs().filter(|knob| knob.get(&then.settings) != knob.get(&now.settings))
-        {
-            let [from, to] = [then, now].map(|request| theme::short(knob.get(&request.settings)));
-            changes.push((knob.key, format!("{from} to {to}")));
+        if let Some((pinned, frame)) = self.pinned.as_ref().zip(self.frame()) {
+            ui.add(Label::new(egui::RichText::new(changes(pinned, frame).join(", ")).weak()).truncate());
         }
-        changes
-            .extend((!std::sync::Arc::ptr_eq(&then.inputs, &now.inputs)).then(|| ("maps", "changed".into())));
-        theme::figures(ui, "changes", &changes);
     }
+
+    /// Pins the result on show, if it is finished.
+    pub(super) fn pin(&mut self) {
+        let finished = self.frame().filter(|frame| frame.outcome.is_some());
+        self.pinned = finished.map(|frame| Frame { map: None, ..frame.clone() });
+    }
+}
+
+/// What was changed between a pinned result and a frame.
+pub fn changes(pinned: &Frame, frame: &Frame) -> Vec<String> {
+    let (then, now) = (&pinned.project.request, &frame.project.request);
+    let mut changes = Vec::new();
+    changes.extend((then.seed != now.seed).then(|| format!("seed {} to {}", then.seed, now.seed)));
+    for knob in quell::settings::knobs() {
+        let [from, to] = [then, now].map(|request| knob.get(&request.settings));
+        changes.extend(
+            (from != to).then(|| format!("{} {} to {}", knob.key, theme::short(from), theme::short(to))),
+        );
+    }
+    changes.extend((!std::sync::Arc::ptr_eq(&then.inputs, &now.inputs)).then(|| "other maps".into()));
+    changes.extend((pinned.gpu != frame.gpu).then(|| "other kernels".into()));
+    changes.extend((pinned.pass != frame.pass).then(|| format!("pass {} to {}", pinned.pass, frame.pass)));
+    if changes.is_empty() {
+        changes.push("Nothing has changed since the pin".into());
+    }
+    changes
 }

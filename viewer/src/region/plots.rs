@@ -6,8 +6,10 @@ use glam::Vec3Swizzles;
 use quell::erosion::{Stage, Work};
 use quell::settings::Erosion;
 
-use super::frame::{Cell, Numbers};
-use crate::render::{Pen, Segment, Shared};
+use super::frame::Numbers;
+use crate::cells::Cell;
+use crate::render::{Pen, Segment};
+use crate::shared::Shared;
 use crate::ui::theme;
 
 const HEIGHT_BINS: usize = 40;

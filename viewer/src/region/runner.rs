@@ -11,11 +11,12 @@ use quell::io::Project;
 use quell::pipeline::{Backend, Eroder, Request};
 use quell::{Error, Raster, Result};
 
-use super::brush::{Stroke, Tool};
 use super::frame::{self, Numbers};
 use super::live::Live;
+use super::stroke::{Painted, Stroke, Tool};
 use crate::graphics::Graphics;
-use crate::render::{Ground, Shared};
+use crate::render::Ground;
+use crate::shared::Shared;
 use crate::worker::Hatch;
 
 /// Passes are done in batches of about this long, between looks at what is wanted.
@@ -69,8 +70,7 @@ pub struct Frame {
     pub work: Work,
     pub outcome: Option<Outcome>,
     pub map: Option<Map>,
-    /// A stroke, and the inputs with it painted in.
-    pub painted: Option<(Shared<Stroke>, Arc<Inputs>)>,
+    pub painted: Option<Painted>,
 }
 
 /// A map as the run uses it.
@@ -174,16 +174,17 @@ impl Runner {
             (None, Some(frame)) => {
                 let inputs =
                     Inputs { heights: Some(frame.numbers.region.heights.clone()), ..Inputs::default() };
-                Live::start(want, &Model::new(request.seed, &request.settings, &inputs)?, frame.pass)?
+                Live::start(
+                    &self.graphics,
+                    want,
+                    &Model::new(request.seed, &request.settings, &inputs)?,
+                    frame.pass,
+                )?
             }
-            (None, None) => Live::start(want, &request.model()?, 0)?,
+            (None, None) => Live::start(&self.graphics, want, &request.model()?, 0)?,
         };
-        if let Some(stroke) = &want.stroke
-            && live.painted.as_ref().is_none_or(|(painted, _)| painted != stroke)
-        {
-            let inputs = stroke.paint(request)?;
-            live.run().repaint(&Model::new(request.seed, &request.settings, &inputs)?)?;
-            live.painted = Some((stroke.clone(), Arc::new(inputs)));
+        if let Some(stroke) = &want.stroke {
+            live.paint(stroke)?;
         }
         Ok(live)
     }
@@ -221,11 +222,11 @@ impl Runner {
         frame.fallback = self.refused.as_ref().map(|(_, cause)| cause.clone());
         let Some(tool) = want.map else { return Ok(frame) };
         let mut request = want.project.request.clone();
-        if let Some((_, inputs)) = &frame.painted {
-            request.inputs = inputs.clone();
+        if let Some(painted) = &frame.painted {
+            request.inputs = painted.inputs.clone();
         }
         if self.map.as_ref().is_none_or(|(of, map)| map.tool != tool || !of.erodes_like(&request)) {
-            let values = tool.values(request.inputs.effective(request.seed, &request.settings)?);
+            let values = tool.values(&request.inputs.effective(request.seed, &request.settings)?);
             self.map = Some((
                 request,
                 Map { tool, cells: frame::upload(&self.graphics, &values), values: values.into() },

@@ -5,11 +5,12 @@ use glam::{Vec3, Vec3Swizzles};
 use quell::fixed;
 
 use super::plots::Plots;
-use super::{Frame, Numbers, RegionMode, windows};
+use super::{Frame, Numbers, RegionMode, panel, windows};
 use crate::View;
 use crate::app::Desk;
 use crate::board::{self, Laid};
-use crate::render::{Block, Datum, Scale, Scene, Shared, Tint};
+use crate::render::{Block, Datum, Scale, Scene, Tint};
+use crate::shared::Shared;
 use crate::ui::legend::{self, Legend};
 use crate::ui::theme;
 use crate::ui::viewport::Pointer;
@@ -17,6 +18,9 @@ use crate::ui::viewport::Pointer;
 impl RegionMode {
     pub fn view(&mut self, ui: &mut Ui, desk: &mut Desk, laid: Option<&Shared<Laid>>) {
         self.brush.shortcuts(ui);
+        if desk.view == View::Compare && self.pinned.is_none() {
+            self.pin();
+        }
         let pinned = self.pinned.as_ref().filter(|_| self.show_pinned);
         let Some(frame) = pinned.or(self.frame()).cloned() else { return };
         let (mut ground, mut numbers) = (frame.ground.clone(), frame.numbers.clone());
@@ -152,14 +156,11 @@ impl RegionMode {
             (View::Compare, _) => match self.comparable(frame) {
                 Some(pinned) => {
                     let scale = diverging(numbers.usual_change_m(&pinned.numbers.region.heights).max(0.01));
-                    barred(
-                        Datum::Change(pinned.ground.heights.clone()),
-                        "Height above the pinned result (m)",
-                        scale,
-                        same,
-                    )
+                    let legend = Legend::new("Height above the pinned result (m)").bar(&scale, same);
+                    let legend = panel::changes(pinned, frame).into_iter().take(8).fold(legend, Legend::note);
+                    (Tint::Data(Datum::Change(pinned.ground.heights.clone()), scale), Some(legend))
                 }
-                None => (Tint::Natural, Some(Legend::new("Pin a result of this size to compare with"))),
+                None => (Tint::Natural, Some(Legend::new("Under Compare, pin a result of this size"))),
             },
             _ => (Tint::Natural, None),
         }
@@ -176,7 +177,8 @@ impl RegionMode {
         let (x, y) = frame.numbers.cell_at(place.xz());
         let hectares = |(x, y)| format!("{} ha", theme::short(region.area_m2(x, y) / 1e4));
         let above = |other: &quell::Raster<i32>| {
-            format!("{:+.4} m", region.height_m(cell.0, cell.1) - fixed::to_metres(other[cell]))
+            let above_m = region.height_m(cell.0, cell.1) - fixed::to_metres(other[cell]);
+            format!("{}{} m", if above_m > 0.0 { "+" } else { "" }, theme::short(above_m))
         };
         let mut figures = vec![
             ("Cell", format!("{x}, {y}")),

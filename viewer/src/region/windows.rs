@@ -9,8 +9,8 @@ use crate::app::Desk;
 use crate::board::Laid;
 use crate::render::{Scale, lifted};
 use crate::ui::legend::Legend;
+use crate::ui::picture::Picture;
 use crate::ui::theme;
-use crate::ui::viewport::Picture;
 
 fn scale(laid: &Laid) -> Scale {
     let ends = [laid.candidates.last(), laid.candidates.first()];

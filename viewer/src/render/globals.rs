@@ -139,4 +139,3 @@ fn shadow_box(shot: &Shot, texels: u32) -> (Mat4, f32) {
         directx::orthographic(low.x, high.x, low.y, high.y, -centre.z - depth_m, -centre.z + depth_m);
     (projection * from_sun, texel_m)
 }
-

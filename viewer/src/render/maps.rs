@@ -5,6 +5,7 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{Datum, Ground, Shot, Tint, sources};
 use crate::graphics::Graphics;
+use crate::shared::replaced;
 
 /// The kernels, each with the bindings that it uses.
 const KERNELS: [(&str, &[u32]); 8] = [
@@ -165,13 +166,4 @@ impl Maps {
             run("light", lights, 0, *light_size);
         }
     }
-}
-
-/// Stores a value, and says whether it differs from the one before.
-pub fn replaced<T: Clone + PartialEq>(last: &mut Option<T>, value: &T) -> bool {
-    let differs = last.as_ref() != Some(value);
-    if differs {
-        *last = Some(value.clone());
-    }
-    differs
 }

@@ -16,7 +16,6 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 pub use self::{
     colours::{Palette, Scale, nearly_largest},
-    maps::replaced,
     scene::*,
     shapes::Shape,
 };
@@ -118,16 +117,15 @@ impl Renderer {
         }
     }
 
-    /// The last shot that was drawn.
-    pub fn picture(&self) -> &wgpu::TextureView {
+    /// The picture of a shot. It is not drawn again if it is the last one's.
+    pub fn draw(&mut self, shot: &Shot) -> &wgpu::TextureView {
+        if self.last.as_ref() != Some(shot) {
+            self.render(shot);
+        }
         &self.target.picture
     }
 
-    /// Draws a shot, unless it is the one in [`Self::picture`] already.
-    pub fn draw(&mut self, shot: &Shot) {
-        if self.last.as_ref() == Some(shot) {
-            return;
-        }
+    fn render(&mut self, shot: &Shot) {
         self.upload_changes(shot);
         let graphics = &self.graphics;
         let lod_range = if graphics.is_software() { 3.5 } else { 10.0 };

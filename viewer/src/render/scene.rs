@@ -1,47 +1,12 @@
 //! What there is to draw. A scene is cheap to clone and to compare, so an unchanged one is not redrawn.
 
-use std::ops::Deref;
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 use egui::Color32;
 use glam::{Vec2, Vec3};
 use quell::{Raster, fixed};
 
 use super::{Palette, Scale, Shape};
-
-/// The most cells that the drawn ground may have. Larger regions are thinned.
-pub const MOST_CELLS: usize = 4200 * 4200;
-
-/// A shared value that is equal only to its own clones.
-#[derive(Debug, Default)]
-pub struct Shared<T>(Arc<T>);
-
-impl<T> From<T> for Shared<T> {
-    fn from(value: T) -> Self {
-        Self(Arc::new(value))
-    }
-}
-
-impl<T> Clone for Shared<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<T> PartialEq for Shared<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<T> Deref for Shared<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
+use crate::shared::Shared;
 
 /// Where a height field lies, in metres east and south, and how high it reaches.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -63,6 +63,9 @@ impl Offscreen {
         loop {
             self.wakes.try_iter().for_each(drop);
             self.frame(false);
+            if let Some(fault) = self.graphics.fault() {
+                return Err(Error::Gpu(fault));
+            }
             if done(&self.app) || !self.app.busy() {
                 return self.app.failure().map_or(Ok(()), |failure| Err(Error::Input(failure)));
             }

@@ -2,7 +2,7 @@
 
 use crate::App;
 use crate::graphics::Graphics;
-use crate::ui::viewport::PICTURE;
+use crate::ui::picture::PICTURE;
 
 pub struct Painter {
     graphics: Graphics,
@@ -41,12 +41,14 @@ impl Painter {
             deltas.iter().for_each(|delta| self.egui.update_texture(device, queue, id, delta));
         }
         if let Some(target) = target {
-            self.egui.update_egui_texture_from_wgpu_texture(
-                device,
-                app.draw(),
-                wgpu::FilterMode::Nearest,
-                PICTURE,
-            );
+            if let Some(picture) = app.draw() {
+                self.egui.update_egui_texture_from_wgpu_texture(
+                    device,
+                    picture,
+                    wgpu::FilterMode::Nearest,
+                    PICTURE,
+                );
+            }
             let size_in_pixels = [target.width(), target.height()];
             let screen =
                 egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };

@@ -10,7 +10,7 @@ use crate::render::Scale;
 pub struct Legend {
     title: String,
     bar: Option<(Scale, [String; 3])>,
-    keys: Vec<(Color32, &'static str)>,
+    keys: Vec<(Color32, String)>,
 }
 
 impl Legend {
@@ -25,12 +25,12 @@ impl Legend {
         Self { bar: Some((scale.clone(), marks)), ..self }
     }
 
-    pub fn key(mut self, colour: Color32, meaning: &'static str) -> Self {
-        self.keys.push((colour, meaning));
+    pub fn key(mut self, colour: Color32, meaning: impl Into<String>) -> Self {
+        self.keys.push((colour, meaning.into()));
         self
     }
 
-    pub fn note(self, text: &'static str) -> Self {
+    pub fn note(self, text: impl Into<String>) -> Self {
         self.key(Color32::TRANSPARENT, text)
     }
 
@@ -60,7 +60,7 @@ impl Legend {
                         let (swatch, _) = ui.allocate_exact_size(vec2(14.0, 9.0), Sense::hover());
                         ui.painter().rect_filled(swatch, 2, *colour);
                     }
-                    ui.small(*meaning);
+                    ui.small(meaning);
                 });
             }
         });

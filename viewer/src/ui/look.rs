@@ -9,7 +9,7 @@ use crate::camera;
 use crate::render::{Block, Palette, Scale};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Colours {
+enum Colours {
     /// The palette that suits the preset and the relief.
     #[default]
     Suited,
@@ -31,13 +31,12 @@ impl Colours {
 
 #[derive(Clone, Debug)]
 pub struct Look {
-    pub colours: Colours,
-    pub sun_bearing_deg: f32,
-    pub sun_elevation_deg: f32,
+    colours: Colours,
+    sun_bearing_deg: f32,
+    sun_elevation_deg: f32,
     /// Multiplies heights. With none, low ground is raised until it can be read.
-    pub exaggeration: Option<f32>,
-    /// The exaggeration of the last picture.
-    shown_exaggeration: f32,
+    exaggeration: Option<f32>,
+    suited_exaggeration: f32,
 }
 
 impl Default for Look {
@@ -48,7 +47,7 @@ impl Default for Look {
             sun_bearing_deg: 250.0,
             sun_elevation_deg: 30.0,
             exaggeration: None,
-            shown_exaggeration: 1.0,
+            suited_exaggeration: 1.0,
         }
     }
 }
@@ -58,12 +57,14 @@ impl Look {
         camera::direction(self.sun_bearing_deg.to_radians(), self.sun_elevation_deg.to_radians())
     }
 
-    /// The chosen exaggeration, or one up to `most` that suits a block.
-    pub fn exaggeration_of(&mut self, block: &Block, most: f32) -> f32 {
+    /// Finds the exaggeration, up to `most`, that suits a block.
+    pub fn suit(&mut self, block: &Block, most: f32) {
         let relief = (block.high_m - block.low_m) / block.extent_m().max_element();
-        let readable = ((0.036 / relief).clamp(1.0, most) * 2.0).round() / 2.0;
-        self.shown_exaggeration = self.exaggeration.unwrap_or(readable);
-        self.shown_exaggeration
+        self.suited_exaggeration = ((0.036 / relief).clamp(1.0, most) * 2.0).round() / 2.0;
+    }
+
+    pub fn exaggeration(&self) -> f32 {
+        self.exaggeration.unwrap_or(self.suited_exaggeration)
     }
 
     pub fn chosen_palette(&self) -> Option<Palette> {
@@ -104,7 +105,7 @@ impl Look {
                 "Sun elevation",
                 Slider::new(&mut self.sun_elevation_deg, 4.0..=85.0).suffix("°"),
             );
-            let mut exaggeration = self.shown_exaggeration;
+            let mut exaggeration = self.exaggeration();
             if theme::slider(
                 ui,
                 "Exaggeration",

@@ -1,8 +1,10 @@
 //! Widgets that several modes share.
 
+pub mod aim;
 pub mod knobs;
 pub mod legend;
 pub mod look;
+pub mod picture;
 pub mod theme;
 pub mod viewport;
 

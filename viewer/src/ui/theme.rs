@@ -144,3 +144,8 @@ pub fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
+
+/// What `--help` says of a flag's value.
+pub fn help(value: impl clap::ValueEnum) -> String {
+    value.to_possible_value().and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
+}

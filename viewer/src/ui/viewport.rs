@@ -1,15 +1,13 @@
-//! The picture in the window: the mouse, trackpad and keys that move its camera, and what is under the cursor.
+//! The mouse, trackpad and keys that move a picture's camera, and what is under the cursor.
 
-use egui::{Align2, Color32, Key, PointerButton, Pos2, Rect, Response, Sense, Ui};
+use egui::{Align2, Key, PointerButton, Rect, Response, Ui};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{legend, theme};
+use super::legend;
+use super::picture::Picture;
 use crate::app::Desk;
 use crate::camera::{Orbit, Pose};
-use crate::render::{Block, Scene, Shot};
-
-/// The texture that the shell keeps the renderer's picture in.
-pub const PICTURE: egui::TextureId = egui::TextureId::User(0);
+use crate::render::{Block, Scene};
 
 /// What the main button does, besides orbiting.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,69 +18,6 @@ pub enum Pointer {
     Picks,
     /// A drag is the view's own too.
     Paints,
-}
-
-/// A picture that was just laid out.
-pub struct Picture {
-    pub pose: Pose,
-    pub response: Response,
-    pub painter: egui::Painter,
-    /// The ground under the cursor.
-    pub hovered: Option<Vec3>,
-}
-
-impl Picture {
-    /// Takes the rest of the window, and has the scene drawn there from the pose that `camera` gives.
-    pub fn new(
-        ui: &mut Ui,
-        desk: &mut Desk,
-        scene: Scene,
-        camera: impl FnOnce(&Ui, &Response) -> Pose,
-    ) -> Self {
-        let (response, painter) =
-            ui.allocate_painter(ui.available_size().max(egui::Vec2::splat(8.0)), Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
-        let pose = camera(ui, &response);
-        let pixels = (response.rect.size() * ui.pixels_per_point()).round();
-        desk.shot =
-            Some(Shot { scene, pose, sun: desk.look.sun(), size: [pixels.x as u32, pixels.y as u32] });
-        painter.image(
-            PICTURE,
-            response.rect,
-            Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
-        Self { pose, response, painter, hovered: None }
-    }
-
-    pub fn rect(&self) -> Rect {
-        self.response.rect
-    }
-
-    pub fn project(&self, place: Vec3) -> Option<Pos2> {
-        self.pose.project(place, self.rect())
-    }
-
-    /// The ground that was just clicked.
-    pub fn clicked(&self) -> Option<Vec3> {
-        self.hovered.filter(|_| self.response.clicked())
-    }
-
-    /// A line over the picture, which nothing hides.
-    pub fn trace(&self, places: impl IntoIterator<Item = Vec3>, stroke: egui::Stroke) {
-        if let Some(points) = places.into_iter().map(|place| self.project(place)).collect() {
-            self.painter.line(points, stroke);
-        }
-    }
-
-    /// Some text on a small plate. Returns the plate.
-    pub fn tag(&self, at: Pos2, align: Align2, text: &str, colour: Color32) -> Rect {
-        let galley = self.painter.layout_no_wrap(text.into(), egui::FontId::proportional(12.0), colour);
-        let plate = align.anchor_size(at, galley.size() + egui::vec2(10.0, 4.0));
-        self.painter.rect_filled(plate, 4, theme::WELL.gamma_multiply(0.82));
-        self.painter.galley(plate.center() - galley.size() / 2.0, galley, colour);
-        plate
-    }
 }
 
 /// An orbit camera, and where it is heading.
@@ -119,13 +54,19 @@ impl Viewport {
         height_m: &dyn Fn(Vec2) -> f32,
     ) -> Picture {
         let block = scene.ground.block;
-        let exaggeration = desk.look.exaggeration_of(&block, self.most_exaggeration);
+        // Ground that rises under a brush must not move the camera, or change the exaggeration.
+        let painting = pointer == Pointer::Paints && ui.input(|input| input.pointer.primary_down());
+        if !painting {
+            desk.look.suit(&block, self.most_exaggeration);
+        }
+        let exaggeration = desk.look.exaggeration();
         let (aim, bare, mut hovered) = (desk.aim, desk.bare, None);
         let picture = Picture::new(ui, desk, scene, |ui, response| {
             let (rect, aspect) = (response.rect, response.rect.aspect_ratio());
-            if self
-                .explored
-                .is_none_or(|extent_m| extent_m.distance(block.extent_m()) > 0.1 * extent_m.length())
+            if !painting
+                && self
+                    .explored
+                    .is_none_or(|extent_m| extent_m.distance(block.extent_m()) > 0.1 * extent_m.length())
             {
                 self.explored = None;
                 let subject = self.subject.map_or(block, |corners| block.part(corners));
@@ -220,68 +161,5 @@ impl Viewport {
             (self.orbit, self.goal) = (goal, None);
         }
         ui.ctx().request_repaint();
-    }
-}
-
-/// The camera that each mode starts with, as `--camera` gives it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aim {
-    bearing: f32,
-    /// With none, the mode chooses.
-    dip: Option<f32>,
-    zoom: f32,
-    /// The target, in shares of the block from its north-west corner.
-    target: Option<Vec2>,
-}
-
-impl Default for Aim {
-    fn default() -> Self {
-        Self { bearing: Orbit::default().bearing, dip: None, zoom: 1.0, target: None }
-    }
-}
-
-impl std::str::FromStr for Aim {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split(',')
-            .map(|number| number.trim().parse().ok().filter(|number: &f32| number.is_finite()));
-        let (bearing, dip, zoom, target) = match numbers.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[bearing, dip]) => (bearing, dip, 1.0, None),
-            Some(&[bearing, dip, zoom]) => (bearing, dip, zoom, None),
-            Some(&[bearing, dip, zoom, x, y]) => (bearing, dip, zoom, Some(Vec2::new(x, y))),
-            _ => return Err("give 2, 3 or 5 numbers, such as 330,25,2"),
-        };
-        if !(0.1..=1000.0).contains(&zoom) {
-            return Err("the zoom must be from 0.1 to 1000");
-        }
-        Ok(Self { bearing: bearing.to_radians(), dip: Some(dip.to_radians()), zoom, target })
-    }
-}
-
-impl Aim {
-    /// The same aim, turned by some radians.
-    pub fn turned(self, by: f32) -> Self {
-        Self { bearing: self.bearing + by, ..self }
-    }
-
-    fn orbit(
-        self,
-        usual_dip: f32,
-        block: &Block,
-        exaggeration: f32,
-        aspect: f32,
-        height_m: &dyn Fn(Vec2) -> f32,
-    ) -> Orbit {
-        let mut orbit = Orbit { bearing: self.bearing, dip: 0.0, ..Orbit::default() };
-        orbit.turn(egui::vec2(0.0, self.dip.unwrap_or(usual_dip)));
-        orbit = orbit.framed(block, exaggeration, aspect);
-        orbit.distance_m /= self.zoom;
-        if let Some(share) = self.target {
-            let at = block.origin + share.clamp(Vec2::ZERO, Vec2::ONE) * block.extent_m();
-            orbit.target = crate::render::lifted(at, height_m(at).max(block.low_m));
-        }
-        orbit
     }
 }

@@ -1,6 +1,8 @@
 //! Regeneration, the reveal and the walk.
 
 use egui::Key;
+use glam::{DVec3, Vec3, Vec3Swizzles};
+use quell::ground::EYE_M;
 use quell::layout::{Kind, Regeneration};
 
 use crate::session::{Session, share};
@@ -77,4 +79,49 @@ pub fn the_walker_keeps_toblers_pace() {
     for at in way.iter().map(|&[x, _, z]| glam::DVec2::new(x.into(), z.into())) {
         assert!(board.ground.grid().is_playable(board.ground.tile_at(at)));
     }
+}
+
+/// The eye's places, fast-forwarding straight ahead for some frames.
+fn walk(session: &mut Session, frames: usize) -> Vec<DVec3> {
+    session.harness.key_down(Key::W);
+    session.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::SHIFT));
+    let step = |_| {
+        session.harness.step();
+        Vec3::from(session.app().eye().unwrap()).as_dvec3()
+    };
+    let way = (0..frames).map(step).collect();
+    session.harness.key_up(Key::W);
+    session.harness.event(egui::Event::ModifiersChanged(egui::Modifiers::NONE));
+    session.harness.step();
+    way
+}
+
+pub fn the_walker_crosses_bridges_and_stops_at_walls() {
+    let mut session = Session::new(&["--view", "walk"]);
+    for _ in 0..4 {
+        let board = session.app().board().unwrap().clone();
+        let (ground, layers) = (&board.ground, board.layers());
+        assert!(board.layout.nodes_of(Kind::Crossing).count() > 0);
+        for crossing in board.layout.nodes_of(Kind::Crossing) {
+            session.choose("Stands at", &format!("Crossing {}", crossing.id));
+            let way = walk(&mut session, 24);
+            let across = way.iter().position(|eye| eye.xz().distance(way[0].xz()) > 0.9 * ground.edge_m());
+            let way = &way[..=across.expect("the far bank is reached")];
+            let mut between =
+                way.windows(2).flat_map(|pair| (0..8).map(|i| pair[0].lerp(pair[1], f64::from(i) / 8.0)));
+            assert!(between.any(|eye| layers.creek(eye.xz()) > 0.5), "the way leads over water");
+            for eye in way {
+                let underfoot_m = eye.y - EYE_M - layers.height_m(eye.xz());
+                assert!((-0.4..1.0).contains(&underfoot_m), "{underfoot_m} m over the pad of {crossing:?}");
+            }
+        }
+        session.click("Next");
+    }
+
+    let board = session.app().board().unwrap().clone();
+    let house = board.layout.nodes_of(Kind::Poi).find(|node| !node.key).unwrap();
+    session.choose("Stands at", &format!("Landmark {}", house.id));
+    let off_m: Vec<_> =
+        walk(&mut session, 40).iter().map(|eye| eye.xz().distance(board.ground.centre(house.tile))).collect();
+    assert!(off_m[0] > 20.0 && (2.5..8.0).contains(&off_m[39]), "{off_m:?}");
 }

@@ -4,22 +4,23 @@ use egui::vec2;
 use egui_kittest::kittest::Queryable;
 use quell::io::image::{ColorType, write_png};
 use quell::io::{Project, board::SavedBoard};
-use quell_viewer::Graphics;
 
 use crate::session::{Session, checksum_of};
 
-const SMALL: [&str; 4] = ["--size", "70x60", "--set", "erosion.passes=20"];
+pub const SMALL: [&str; 4] = ["--size", "70x60", "--set", "erosion.passes=20"];
 
 /// Drags a brush a little way across the middle of the picture.
-fn paint(session: &mut Session, brush: &str) {
+pub fn paint(session: &mut Session, brush: &str) {
     let before = session.app().request().inputs.clone();
     session.harness.get_by_role_and_label(egui::accesskit::Role::Button, brush).click();
     session.settle();
     let (start, passes) = (session.rect("Picture").center(), session.app().pass());
     session.hover(start);
     session.press(start, true);
+    let eye = session.app().eye();
     session.hover(start + vec2(40.0, 0.0));
     session.until(|session| session.app().pass() > passes + 2);
+    assert_eq!(session.app().eye(), eye, "the camera holds still under a brush");
     assert!(session.app().request().inputs == before, "the stroke acts on the run until it is released");
     session.press(start + vec2(40.0, 0.0), false);
     session.until(|session| session.app().pass() < passes);
@@ -94,25 +95,6 @@ pub fn a_saved_board_opens_as_it_was() {
     assert_eq!(Session::new(&[folder.path().to_str().unwrap(), "--view", "hex"]).app().board(), Some(board));
 }
 
-pub fn a_lost_device_loses_no_work() {
-    let mut session = Session::on(Graphics::headless().unwrap(), &SMALL);
-    paint(&mut session, "Uplift");
-    let painted = session.checksum();
-    session.graphics.device().destroy();
-    _ = session.graphics.device().poll(wgpu::PollType::Poll);
-    session.app_mut().draw();
-    let fault = session.graphics.fault().unwrap();
-
-    let (graphics, context) = (Graphics::headless().unwrap(), session.harness.ctx.clone());
-    session.app_mut().recover(&graphics, &context, &fault).unwrap();
-    session.graphics = graphics;
-    session.settle();
-    assert_eq!(session.checksum(), painted);
-    assert!(crate::session::share(&session.picture(), |_, g, b| g > b + 20) > 0.1);
-    session.click("Undo");
-    assert!(session.app().request().inputs.uplift.is_none());
-}
-
 pub fn hardness_is_painted_and_a_map_is_imported_beside_it() {
     let mut session = Session::new(&SMALL);
     paint(&mut session, "Hardness");
@@ -128,15 +110,4 @@ pub fn hardness_is_painted_and_a_map_is_imported_beside_it() {
     assert!(hardness.cells().iter().any(|&factor| factor > 1.5) && hardness[(3, 3)] == 1.0);
     assert_eq!((uplift[(1, 30)], uplift[(68, 30)]), (0.0, 1.0));
     assert_eq!(session.checksum(), checksum_of(session.app().request()));
-}
-
-pub fn an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu() {
-    let weak = Graphics::headless_within(|limits| wgpu::Limits {
-        max_storage_buffers_per_shader_stage: 7,
-        ..limits
-    });
-    let mut session = Session::on(weak.unwrap(), &[&SMALL[..], &["--backend", "gpu"]].concat());
-    assert!(session.shows("Eroding on the CPU"));
-    assert_eq!(session.checksum(), checksum_of(session.app().request()));
-    assert!(crate::session::share(&session.picture(), |_, g, b| g > b + 20) > 0.1);
 }

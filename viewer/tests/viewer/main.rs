@@ -3,6 +3,7 @@
 //! Xvfb and xdotool.
 
 mod board;
+mod faults;
 mod files;
 mod panel;
 mod session;
@@ -34,12 +35,13 @@ fn main() -> std::process::ExitCode {
         board::a_fear_keeps_a_pinned_node_and_can_be_undone,
         board::the_reveal_hides_trails,
         board::the_walker_keeps_toblers_pace,
+        board::the_walker_crosses_bridges_and_stops_at_walls,
         files::painting_is_asked_about_saved_and_reopened,
         files::a_heightmap_is_asked_about_imported_and_exported,
         files::a_saved_board_opens_as_it_was,
-        files::a_lost_device_loses_no_work,
         files::hardness_is_painted_and_a_map_is_imported_beside_it,
-        files::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,
+        faults::a_lost_device_loses_no_work,
+        faults::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,
         views::false_colour_is_of_absolute_height,
         views::each_region_view_draws_its_data,
         views::each_board_view_draws_its_data,

@@ -157,7 +157,7 @@ impl Session {
 
     /// The picture, without the panels and cards.
     pub fn picture(&mut self) -> Pixels {
-        let texture = self.app_mut().draw().texture().clone();
+        let texture = self.app_mut().draw().unwrap().texture().clone();
         self.graphics.read(&texture).unwrap()
     }
 }

@@ -28,9 +28,10 @@ fn check(session: &mut Session, views: &[Expected]) {
 
 pub fn each_region_view_draws_its_data() {
     let mut session = Session::new(&["--camera", "0,90"]);
-    session.click("Compare");
-    session.click("Pin this result");
+    session.click("Difference");
+    assert!(session.shows("Nothing has changed since the pin"));
     session.click("Next");
+    assert!(session.shows("seed 0 to 1"));
     let views: [Expected; 8] = [
         ("Land", "Cell", "Height", |r, g, b| b > r + 50 && b > g + 20 && b > 120, 0.001),
         ("Height", "Height (m)", "Cell", |r, g, b| r > 200 && g > 180 && b > 160, 0.005),
@@ -45,6 +46,10 @@ pub fn each_region_view_draws_its_data() {
 
     session.click("Undo");
     assert_eq!(share(&session.picture(), |r, _, b| b > r + 70), 0.0, "a result does not differ from itself");
+    session.click("Redo");
+    session.click("Compare");
+    session.click("Pin this result");
+    assert!(session.shows("Nothing has changed since the pin"));
 }
 
 pub fn false_colour_is_of_absolute_height() {
