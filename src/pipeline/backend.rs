@@ -22,22 +22,64 @@ impl Backend {
     }
 }
 
-/// Whether a hardware GPU would finish `count` jobs like `model` before the CPU does. Unless it is
-/// `ready`, opening it and compiling the kernels count too.
-///
-/// The costs are rounded from `quell bench`, with the GPU's at about three times an H100's, since
-/// most cards are slower. A wrong guess costs time and changes no bit.
-pub fn gpu_is_faster(model: &Model, count: usize, ready: bool) -> bool {
+/// Opening a GPU and compiling the kernels.
+const START_UP_SECONDS: f64 = 0.35;
+
+/// Until it is timed, a GPU is taken to be this many times slower than an H100, as most are.
+const UNTIMED_GPU: f64 = 3.0;
+
+/// What [`Backend::Auto`] knows of a machine's speed. It starts from estimates, and corrects them by
+/// the batches of jobs that it is told of. A wrong guess costs time and changes no bit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Speeds {
+    /// The latest time over its estimate, on each back end.
+    cpu: Option<f64>,
+    gpu: Option<f64>,
+    cpu_seconds: f64,
+    /// Whether the GPU has had the first batch, which compiles its kernels and so does not count.
+    compiled: bool,
+}
+
+impl Speeds {
+    /// Whether a hardware GPU would finish `count` jobs like `model` before the CPU does. Unless it is
+    /// `ready`, opening it counts too.
+    pub fn gpu_is_faster(&self, model: &Model, count: usize, ready: bool) -> bool {
+        // Once the CPU has worked for as long as a start-up takes, more is likely to come, and the
+        // GPU is worth one try if the best of cards would win.
+        let long_work = self.cpu_seconds > START_UP_SECONDS;
+        let start_up = if ready || long_work { 0.0 } else { START_UP_SECONDS };
+        let gpu = self.gpu.unwrap_or(if long_work { 1.0 } else { UNTIMED_GPU });
+        start_up + gpu * h100_seconds(model, count) < self.cpu.unwrap_or(1.0) * cpu_seconds(model, count)
+    }
+
+    /// Notes how long `count` jobs like `model` took on a back end.
+    pub fn note(&mut self, backend: Backend, model: &Model, count: usize, seconds: f64) {
+        if backend == Backend::Gpu {
+            self.gpu = self.compiled.then(|| seconds / h100_seconds(model, count));
+            self.compiled = true;
+        } else {
+            self.cpu = Some(seconds / cpu_seconds(model, count));
+            self.cpu_seconds += seconds;
+        }
+    }
+}
+
+/// The cells of some jobs, their passes and their rounds of creep. The first flood and the first,
+/// restless passes cost about as much as twenty later ones.
+fn work(model: &Model, count: usize) -> (f64, f64, f64) {
     let (width, height) = model.size();
-    let cells = (width * height * count) as f64;
-    // The first flood and the first, restless passes cost about as much as twenty later ones.
-    let passes = f64::from(model.passes()) + 20.0;
-    let creep_rounds = f64::from(model.creep_rounds());
+    ((width * height * count) as f64, f64::from(model.passes()) + 20.0, model.creep_rounds().into())
+}
+
+/// Rounded from `quell bench`, as [`h100_seconds`] is.
+fn cpu_seconds(model: &Model, count: usize) -> f64 {
+    let (cells, passes, creep_rounds) = work(model, count);
     // Separate jobs share the cores perfectly. One job waits on memory, and gains far less.
-    let threads = rayon::current_num_threads() as f64;
-    let speed_up = threads.min(cells / 32_768.0).min(1.5).max(threads.min(count as f64));
-    let cpu_seconds = passes * cells * (3e-9 + 0.25e-9 * creep_rounds) / speed_up;
-    let gpu_pass = 100e-6 + 8e-6 * creep_rounds + cells * (0.5e-9 + 0.04e-9 * creep_rounds);
-    let start_up = if ready { 0.0 } else { 0.35 };
-    start_up + passes * gpu_pass < cpu_seconds
+    let speed_up = rayon::current_num_threads().min(count.max(2)) as f64;
+    passes * cells * (2.3e-9 + 0.15e-9 * creep_rounds) / speed_up
+}
+
+fn h100_seconds(model: &Model, count: usize) -> f64 {
+    let (cells, passes, creep_rounds) = work(model, count);
+    passes * (26e-6 + 3e-6 * creep_rounds + cells * (0.09e-9 + 0.012e-9 * creep_rounds))
 }

@@ -46,7 +46,7 @@ pub struct Counts {
 
 /// Times a job on the CPU.
 pub fn time_cpu(model: &Model) -> Result<Timing> {
-    best_of_some(model, || Ok(Box::new(CpuRun::new(model)))).map(|(timing, _)| timing)
+    best_of_some(model, || Ok(Box::new(CpuRun::new(model)?))).map(|(timing, _)| timing)
 }
 
 /// Times a job on a device, and runs it once more to profile it. A software adapter, whose time

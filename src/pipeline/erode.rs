@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::{Backend, Request};
+use super::{Backend, Request, Speeds};
 #[cfg(feature = "gpu")]
 use crate::erosion::gpu::{self, Gpu, GpuRun};
 use crate::erosion::{CpuRun, Model, Region, Run};
@@ -54,6 +54,7 @@ pub struct Eroder {
     /// Nothing until an adapter has been sought; then the device, or why there is none.
     #[cfg(feature = "gpu")]
     gpu: Option<Result<Gpu, String>>,
+    speeds: Speeds,
     /// The most recently used first.
     cache: VecDeque<(Request, Eroded)>,
 }
@@ -100,12 +101,21 @@ impl Eroder {
     /// Erodes many requests, one a core or in shared dispatches. They are not cached.
     pub fn erode_many(&mut self, requests: &[Request]) -> Vec<Result<Eroded>> {
         let models: Vec<_> = requests.par_iter().map(Request::model).collect();
-        let mut on_gpu = self.erode_on_gpu_together(&models.iter().flatten().collect::<Vec<_>>()).into_iter();
+        let sound: Vec<_> = models.iter().flatten().collect();
+        let (like, count, started) = (sound.first().copied().cloned(), sound.len(), Instant::now());
+        let on_gpu = self.erode_on_gpu_together(&sound);
+        let backend = if on_gpu.is_empty() { Backend::Cpu } else { Backend::Gpu };
+        let mut on_gpu = on_gpu.into_iter();
         let jobs: Vec<_> = models.into_iter().map(|model| Ok((model?, on_gpu.next()))).collect();
-        let threads = (rayon::current_num_threads() / jobs.len().max(1)).max(1);
+        let threads = (rayon::current_num_threads() / count.max(1)).max(1);
         let finish =
             |(model, on_gpu)| self.or_on_cpu(on_gpu, &model, threads, &mut |_| ControlFlow::Continue(()));
-        jobs.into_par_iter().with_max_len(1).map(|job: Result<_>| job.and_then(finish)).collect()
+        let eroded =
+            jobs.into_par_iter().with_max_len(1).map(|job: Result<_>| job.and_then(finish)).collect();
+        if let Some(model) = like {
+            self.speeds.note(backend, &model, count, started.elapsed().as_secs_f64());
+        }
+        eroded
     }
 
     /// A job's outcome, given the GPU's if it had a try.
@@ -124,7 +134,10 @@ impl Eroder {
             }
             Some(outcome) => return outcome,
         };
-        Ok(Eroded { fallback, ..complete(Box::new(CpuRun::on_threads(model, threads)), model, None, watch)? })
+        Ok(Eroded {
+            fallback,
+            ..complete(Box::new(CpuRun::on_threads(model, threads)?), model, None, watch)?
+        })
     }
 }
 
@@ -138,7 +151,9 @@ impl Eroder {
     /// The device for `count` jobs like `model`, or `None` for the CPU.
     fn gpu_for(&mut self, model: &Model, count: usize) -> Option<Result<Gpu, String>> {
         let auto = self.backend == Backend::Auto;
-        if self.backend == Backend::Cpu || (auto && !super::gpu_is_faster(model, count, self.gpu.is_some())) {
+        if self.backend == Backend::Cpu
+            || (auto && !self.speeds.gpu_is_faster(model, count, self.gpu.is_some()))
+        {
             return None;
         }
         let open = if auto { Gpu::open_hardware } else { Gpu::open };

@@ -9,6 +9,6 @@ pub mod board;
 pub mod site;
 pub mod sweep;
 
-pub use backend::{Backend, gpu_is_faster};
+pub use backend::{Backend, Speeds};
 pub use erode::{Eroded, Eroder, Progress};
 pub use request::Request;

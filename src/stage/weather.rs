@@ -76,7 +76,7 @@ fn wear(sketch: &Sketch, land: &Raster<f64>) -> Result<Raster<f64>> {
     };
     let model =
         Model::from_parts(plan.own_seed(), &erosion, cell_m, start, &outlets, [None, Some(&hardness)])?;
-    let mut run = CpuRun::new(&model);
+    let mut run = CpuRun::new(&model)?;
     run.advance(PASSES)?;
     let eroded = run.snapshot()?.region.heights;
 

@@ -1,5 +1,6 @@
 //! Erosion with no adapter: parity with the reference, physics, runs, knobs and the shaders' text.
 
+mod auto;
 mod cases;
 mod knobs;
 mod parity;

@@ -9,7 +9,8 @@ use crate::cases::{agrees, ground, job, named, one_outlet, random_job, random_jo
 fn hard_ground_matches_the_reference() {
     for (name, request) in named() {
         for stride in [1, 100] {
-            let finished = agrees(name, &request, &mut CpuRun::new(&request.model().unwrap()), stride);
+            let finished =
+                agrees(name, &request, &mut CpuRun::new(&request.model().unwrap()).unwrap(), stride);
             assert_eq!(finished, !name.starts_with("too high"), "{name}");
         }
     }
@@ -22,7 +23,7 @@ fn random_jobs_match_the_reference() {
         agrees(
             &format!("seed {seed}"),
             &request,
-            &mut CpuRun::new(&request.model().unwrap()),
+            &mut CpuRun::new(&request.model().unwrap()).unwrap(),
             1 + seed as u32 % 3,
         )
     };
@@ -40,12 +41,12 @@ fn the_thread_count_changes_no_bit() {
     ];
     for request in jobs {
         let model = request.model().unwrap();
-        let mut first = CpuRun::on_threads(&model, 1);
+        let mut first = CpuRun::on_threads(&model, 1).unwrap();
         assert!(agrees("one thread", &request, &mut first, 100));
         for threads in [2, 3, 5] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let snapshot = pool.install(|| {
-                let mut run = CpuRun::new(&model);
+                let mut run = CpuRun::new(&model).unwrap();
                 run.advance(model.passes()).and_then(|()| run.settle()).and_then(|()| run.snapshot())
             });
             assert!(snapshot.unwrap() == first.snapshot().unwrap(), "{threads} threads");
@@ -58,7 +59,7 @@ fn random_jobs_match_the_reference_across_seams() {
     let finishes = |&seed: &u64| {
         let size = [(151, 174), (2100, 26), (5, 9400), (250, 230)][seed as usize % 4];
         let request = random_job_of(size, seed);
-        let mut run = CpuRun::on_threads(&request.model().unwrap(), 3);
+        let mut run = CpuRun::on_threads(&request.model().unwrap(), 3).unwrap();
         agrees(&format!("seed {seed}"), &request, &mut run, 1 + seed as u32 % 3)
     };
     assert!((0..40).filter(finishes).count() > 30);
@@ -66,7 +67,8 @@ fn random_jobs_match_the_reference_across_seams() {
 
 #[test]
 fn a_difference_is_named_by_pass_stage_and_cell() {
-    let run = |knobs| CpuRun::new(&job((9, 9), knobs, ground((9, 9), |x, y| x * x + y)).model().unwrap());
+    let run =
+        |knobs| CpuRun::new(&job((9, 9), knobs, ground((9, 9), |x, y| x * x + y)).model().unwrap()).unwrap();
     let Err(Error::Parity(message)) = check_parity(&mut run("creep_m2=44"), &mut run("creep_m2=45"), 5, 1)
     else {
         panic!("different creep went unnoticed");

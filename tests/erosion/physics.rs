@@ -131,7 +131,7 @@ fn no_slope_stands_much_over_the_limit() {
 fn outlets_never_move() {
     let request = named().into_iter().find(|(name, _)| *name == "ragged outline").unwrap().1;
     let model = request.model().unwrap();
-    let mut run = CpuRun::new(&model);
+    let mut run = CpuRun::new(&model).unwrap();
     run.advance(20).unwrap();
     let region = run.finish().unwrap();
     let outlets: Vec<_> = cells(&region).filter(|&(x, y)| model.is_outlet(x, y)).collect();

@@ -27,12 +27,12 @@ fn a_repainted_run_goes_on_as_a_new_one_would_from_the_same_ground() {
     let size = (50, 44);
     let hardness = Some(Raster::from_fn(50, 44, |x, _| 1.0 + (x / 10) as f32));
     for outlets in [None, one_outlet(size, (20, 20))] {
-        let mut run = CpuRun::new(&job(size, "", Inputs::default()).model().unwrap());
+        let mut run = CpuRun::new(&job(size, "", Inputs::default()).model().unwrap()).unwrap();
         run.advance(7).unwrap();
         let heights = Some(run.snapshot().unwrap().region.heights);
         let painted = Inputs { heights, hardness: hardness.clone(), outlets, uplift: None };
         let model = job(size, "max_slope=0.02 erodibility=0.2", painted).model().unwrap();
-        let mut fresh = CpuRun::new(&model);
+        let mut fresh = CpuRun::new(&model).unwrap();
         run.repaint(&model).unwrap();
         run.advance(5).and_then(|()| fresh.advance(5)).unwrap();
         assert!(run.finish().unwrap() == fresh.finish().unwrap());

@@ -2,7 +2,7 @@
 
 use quell::erosion::gpu::{DIRECTION_MASK, FLOODED, Gpu, GpuRun, adapters};
 use quell::erosion::{Inputs, Run};
-use quell::pipeline::{Backend, Eroder, Request, gpu_is_faster};
+use quell::pipeline::{Backend, Eroder, Request, Speeds};
 
 use crate::GPU;
 use crate::cases::job;
@@ -39,7 +39,8 @@ pub fn auto_takes_hardware_for_large_jobs_and_never_software() {
     let backend = |request: &Request| Eroder::new(Backend::Auto).erode(request).unwrap().backend;
     let mut jobs =
         (0..).map(|doublings| job((1024, 1024), &format!("passes={}", 25 << doublings), Inputs::default()));
-    let large = jobs.find(|request| gpu_is_faster(&request.model().unwrap(), 1, false)).unwrap();
+    let large =
+        jobs.find(|request| Speeds::default().gpu_is_faster(&request.model().unwrap(), 1, false)).unwrap();
     assert_eq!(backend(&large), if GPU.is_software() { Backend::Cpu } else { Backend::Gpu });
     assert_eq!(backend(&job((20, 20), "", Inputs::default())), Backend::Cpu);
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use quell::erosion::Inputs;
 use quell::erosion::gpu::Gpu;
-use quell::pipeline::{Backend, Eroded, Eroder, Request, gpu_is_faster};
+use quell::pipeline::{Backend, Eroded, Eroder, Request, Speeds};
 use quell::{Error, Result};
 
 use crate::cases::job;
@@ -15,7 +15,7 @@ use crate::devices::own_device;
 /// The first of some growing jobs that `auto` gives to a device that is open.
 fn large_job() -> Request {
     let mut jobs = (2..).map(|step| job((200 * step, 200 * step), "passes=3", Inputs::default()));
-    jobs.find(|request| gpu_is_faster(&request.model().unwrap(), 1, true)).unwrap()
+    jobs.find(|request| Speeds::default().gpu_is_faster(&request.model().unwrap(), 1, true)).unwrap()
 }
 
 /// Checks what both back ends make of a fault, whose message has `words` in it.

@@ -89,7 +89,7 @@ pub fn a_very_long_valley_matches_the_reference() {
 pub fn a_repainted_run_matches_the_cpu() {
     let size = (50, 44);
     let first = job(size, "", Inputs::default()).model().unwrap();
-    let (mut cpu, mut gpu) = (CpuRun::new(&first), GpuRun::new(&GPU, &first).unwrap());
+    let (mut cpu, mut gpu) = (CpuRun::new(&first).unwrap(), GpuRun::new(&GPU, &first).unwrap());
     let uplift = Some(Raster::from_fn(50, 44, |x, _| (x / 10) as f32));
     for outlets in [None, one_outlet(size, (20, 20))] {
         cpu.advance(3).and_then(|()| gpu.advance(3)).unwrap();

@@ -100,7 +100,7 @@ fn time_and_compare(gpu: &Gpu, model: &Model, cpu: &Timing) -> Result<Option<Tim
     }
     let timing = time_gpu(gpu, model)?;
     if timing.checksum != cpu.checksum {
-        check_parity(&mut CpuRun::new(model), &mut GpuRun::new(gpu, model)?, model.passes(), 1)?;
+        check_parity(&mut CpuRun::new(model)?, &mut GpuRun::new(gpu, model)?, model.passes(), 1)?;
         return Err(Error::Parity(format!(
             "the back ends differed at {width}x{height}, but not when run again"
         )));

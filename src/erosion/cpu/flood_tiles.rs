@@ -10,9 +10,9 @@ use multiversion::multiversion;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::CpuRun;
-use super::flood::DRY;
 use super::grid::{Grid, erodes, step};
 use super::marks::mark;
+use super::water::DRY;
 use crate::erosion::flow::STEPS;
 use crate::fixed::NODATA;
 

@@ -70,3 +70,16 @@ impl std::ops::Neg for Amount {
         Self(self.0.wrapping_neg())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::erosion::flow::OUTLET;
+
+    #[test]
+    fn one_outlet_can_drain_the_largest_grid() {
+        let outlet = Link::new(1, OUTLET) + Link::new((1 << 28) - 1, 0).amount();
+        assert_eq!((outlet.full_area(), outlet.direction()), (16_384 * 16_384, OUTLET));
+        assert_eq!(Link::new(0, OUTSIDE).full_area(), 0);
+    }
+}

@@ -15,30 +15,36 @@ mod grid;
 mod incise;
 mod link;
 mod marks;
+mod meet;
 mod route;
 mod sweep;
 mod travel;
 mod uplift;
 mod walk;
+mod water;
 
 use std::iter::repeat_with;
 use std::sync::Mutex;
 
-use self::accumulate::Moves;
 use self::cells::Cells;
 use self::clock::Clock;
-use self::flood::{DRY, Rising};
 use self::grid::{BLOCK, Grid, direction, erodes};
 use self::link::Link;
 use self::marks::mark;
+use self::meet::Moves;
 use self::sweep::{Band, Scratch, Then};
 use self::travel::TravelTimes;
+use self::water::{DRY, Rising};
 use super::flow::{CRAG_SHIFT, OUTSIDE};
 use super::model::too_high;
 use super::run::check_open;
 use super::{Model, Region, Run, Snapshot, Stage, Work};
 use crate::Result;
 use crate::fixed::NODATA;
+use crate::raster::check_memory;
+
+/// The arrays of a run with no maps, less the two that it frees, plus the region that it hands out.
+const BYTES_A_CELL: usize = 18;
 
 /// A run on the CPU, on the threads of the current rayon pool.
 pub struct CpuRun {
@@ -84,13 +90,16 @@ pub struct CpuRun {
 }
 
 impl CpuRun {
-    /// A run at pass 0, which uses as many threads as its size pays for.
-    pub fn new(model: &Model) -> Self {
+    /// A run at pass 0, which uses as many threads as its size pays for. It is refused if the system
+    /// will not grant its memory.
+    pub fn new(model: &Model) -> Result<Self> {
         Self::on_threads(model, rayon::current_num_threads())
     }
 
     /// A run that shares its work among at most some threads. One suits many runs side by side.
-    pub fn on_threads(model: &Model, threads: usize) -> Self {
+    pub fn on_threads(model: &Model, threads: usize) -> Result<Self> {
+        let (maps, crags) = (usize::from(model.factors.is_some()), usize::from(model.rates.slide > 0));
+        check_memory(model.size(), BYTES_A_CELL + 8 * maps + crags)?;
         let grid = Grid::new(model.size(), threads);
         let at_once = if grid.threads == 1 { 1 } else { rayon::current_num_threads().min(grid.band_count()) };
         let mut run = Self {
@@ -122,7 +131,7 @@ impl CpuRun {
         };
         run.load_maps();
         run.forget_drainage();
-        run
+        Ok(run)
     }
 
     fn load_maps(&mut self) {

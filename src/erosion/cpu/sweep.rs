@@ -10,11 +10,11 @@ use itertools::izip;
 use super::cells::Cells;
 use super::clock::Clock;
 use super::creep::Slopes;
-use super::flood::{Rising, Water};
 use super::grid::{BLOCK, Grid};
 use super::incise::{self, Incision};
 use super::route::{Turn, find_restless, route_stale};
 use super::walk::Rivers;
+use super::water::{Rising, Water};
 use super::{CpuRun, uplift};
 use crate::erosion::Stage;
 

@@ -43,3 +43,21 @@ impl std::ops::Deref for TravelTimes {
 fn row(area: u32) -> u32 {
     ((area & !(area >> 16)) as i32 as f32).to_bits() >> (f32::MANTISSA_DIGITS - 1 - MANTISSA_BITS)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn areas_beyond_any_test_grid_find_their_own_class() {
+        let by_class =
+            Vec::from_iter((0..=area_class(1 << 28) as u32).map(|class| [2 * class, 2 * class + 1]));
+        let times = TravelTimes::new(&by_class);
+        let class_ends = (0..21).flat_map(|shift| (128..256).map(move |bits: u32| bits << shift));
+        for area in class_ends.flat_map(|area| [area - 1, area]).chain([1, (1 << 28) - 1]) {
+            let time = |direction| times[TravelTimes::index(Link::new(area, direction)) as usize];
+            assert_eq!([time(0), time(FIRST_DIAGONAL)], by_class[area_class(area)], "area {area}");
+            assert_eq!(time(OUTLET), NEVER);
+        }
+    }
+}

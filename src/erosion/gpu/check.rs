@@ -21,7 +21,7 @@ impl Gpu {
             (settings.region.width, settings.region.height) = size;
             job.split_whitespace().try_for_each(|knob| settings.assign(knob))?;
             let model = Model::new(seed, &settings, &Inputs::default())?;
-            check_parity(&mut CpuRun::new(&model), &mut GpuRun::new(self, &model)?, model.passes(), 1)?;
+            check_parity(&mut CpuRun::new(&model)?, &mut GpuRun::new(self, &model)?, model.passes(), 1)?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Generated uplift and hardness maps.
 
+use glam::FloatExt;
+
 use super::NOISE_STEP;
 use super::field::{Field, fractal};
 use crate::{Raster, random, settings};
@@ -10,9 +12,10 @@ pub fn uplift(seed: u64, knobs: &settings::Region, size: (usize, usize), valleys
     let foothills = (knobs.foothills_m / knobs.cell_m).min(valleys.highest());
     let (key, across) = (random::key(seed, "ranges"), knobs.ranges_across_m / knobs.cell_m);
     let field = Field::from_fn(size, 2 * NOISE_STEP, |x, y| {
-        let inland = if foothills > 0.0 { ease(valleys.at(x, y) / foothills) } else { 1.0 };
+        let inland = if foothills > 0.0 { (valleys.at(x, y) / foothills).smoothstep(0.0, 1.0) } else { 1.0 };
         // Ranges follow the zero lines of the noise, which are long and winding.
-        let range = ease(1.0 - 1.3 * fractal(key, (x, y), 2.0 * across, across / 4.0, 0.5).abs());
+        let range =
+            (1.0 - 1.3 * fractal(key, (x, y), 2.0 * across, across / 4.0, 0.5).abs()).smoothstep(0.0, 1.0);
         (0.05 + 0.95 * inland) * (1.0 - knobs.ranges * (1.0 - range))
     });
     field.raster(size, |_, _, uplift| uplift)
@@ -23,14 +26,8 @@ pub fn hardness(seed: u64, knobs: &settings::Region, size: (usize, usize)) -> Ra
     let (key, across) = (random::key(seed, "rock"), knobs.rock_across_m / knobs.cell_m);
     let contrast = libm::log(knobs.rock_contrast);
     let field = Field::from_fn(size, 2 * NOISE_STEP, |x, y| {
-        let patch = 2.0 * ease(0.5 + fractal(key, (x, y), across, across / 8.0, 0.6)) - 1.0;
+        let patch = 2.0 * (0.5 + fractal(key, (x, y), across, across / 8.0, 0.6)).smoothstep(0.0, 1.0) - 1.0;
         libm::exp(contrast * patch)
     });
     field.raster(size, |_, _, hardness| hardness)
-}
-
-/// A smooth step from 0 to 1.
-fn ease(t: f64) -> f64 {
-    let t = t.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use quell::erosion::gpu::{Gpu, GpuRun};
 use quell::erosion::{CpuRun, Model, Run};
 use quell::io::Project;
-use quell::pipeline::{Backend, gpu_is_faster};
+use quell::pipeline::{Backend, Speeds};
 use quell::{Raster, Result};
 
 use super::frame::{self, Numbers};
@@ -49,7 +49,10 @@ pub struct Live {
 
 impl Live {
     pub fn start(graphics: &Graphics, want: &Want, model: &Model, first_pass: u32) -> Result<Self> {
-        let gpu = want.gpu.as_ref().filter(|_| want.backend == Backend::Gpu || gpu_is_faster(model, 1, true));
+        let gpu = want
+            .gpu
+            .as_ref()
+            .filter(|_| want.backend == Backend::Gpu || Speeds::default().gpu_is_faster(model, 1, true));
         let engine = match gpu {
             Some(gpu) => {
                 let mut run = GpuRun::new(gpu, model)?;
@@ -58,7 +61,7 @@ impl Live {
                 }
                 Engine::Gpu(Box::new(run), gpu.clone())
             }
-            None => Engine::Cpu(Box::new(CpuRun::new(model))),
+            None => Engine::Cpu(Box::new(CpuRun::new(model)?)),
         };
         Ok(Self {
             project: want.project.clone(),

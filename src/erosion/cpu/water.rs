@@ -1,0 +1,193 @@
+//! Raising and lowering water cell by cell.
+
+use std::ops::Range;
+
+use wide::{i32x4, u8x16, u32x4};
+
+use super::grid::{Grid, step};
+use super::route::note_stale;
+use crate::erosion::flow::{DIRECTION_MASK, STEPS};
+use crate::erosion::rates::STEP_SIZES;
+use crate::fixed::NODATA;
+
+/// The bed of a cell that the flood has not raised.
+pub const DRY: i32 = i32::MAX;
+
+/// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
+/// lowers each one many times.
+pub const WIDE_FLOOD: usize = 16;
+
+/// No flood step is larger.
+const TOP_STEP: i32 = 1 << (STEP_SIZES - 1);
+
+/// The cells round one are a patch of three rows of four: these are the bits of its neighbours.
+const NEIGHBOURS: u32 = 0x757;
+
+/// The direction from each cell of a patch to its centre.
+const INWARD: [u8; 16] = {
+    let (mut inward, mut d) = ([u8::MAX; 16], 0);
+    while d < STEPS.len() {
+        inward[(5 - STEPS[d].0 - 4 * STEPS[d].1) as usize] = d as u8;
+        d += 1;
+    }
+    inward
+};
+
+/// A cell and a level.
+#[derive(Clone, Copy)]
+struct Offer {
+    cell: u32,
+    level: i32,
+}
+
+/// A band or the whole grid. Cells are counted from its start.
+pub struct Water<'a> {
+    pub grid: &'a Grid,
+    pub flow: &'a [u8],
+    pub surface: &'a mut [i32],
+    /// The ground under each raised cell, or [`DRY`].
+    pub beds: &'a mut [i32],
+    /// A mark for each block that must be routed again.
+    pub stale: &'a mut [u8],
+}
+
+/// What raising the water left in a band, or at the seams.
+#[derive(Default)]
+pub struct Rising {
+    /// No cell was raised above this.
+    pub top: i32,
+    /// The cells raised, each with its level before. It stops once the flood is known to be wide.
+    raised: Vec<Offer>,
+    /// Those that might be lowered.
+    pub loose: Vec<u32>,
+}
+
+impl Rising {
+    /// How many times a cell was raised, or enough to show that the flood is wide.
+    pub fn count(&self) -> usize {
+        self.raised.len()
+    }
+
+    /// Forgets the last flood.
+    pub fn dry(&mut self, beds: &mut [i32]) {
+        self.raised.drain(..).for_each(|raised| beds[raised.cell as usize] = DRY);
+        self.loose.clear();
+        self.top = i32::MIN;
+    }
+}
+
+impl Water<'_> {
+    /// Backs water up along the old tree, behind those restless cells that are dammed.
+    pub fn raise(&mut self, restless: &[u32], within: Range<usize>, rising: &mut Rising) {
+        let (grid, Rising { raised, loose, top }) = (self.grid, rising);
+        let mut offers = vec![Offer { cell: 0, level: 0 }; restless.len()];
+        let mut dams = 0;
+        for &cell in restless {
+            note_stale(self.stale, cell as usize);
+            let flow = self.flow[cell as usize];
+            let level = self.surface[grid.receiver(cell, flow) as usize] + step(flow);
+            offers[dams] = Offer { cell, level };
+            dams += usize::from(level > self.surface[cell as usize]);
+        }
+        offers.truncate(dams);
+        // The highest water goes first, or a lake would be raised once for each dam below it.
+        offers.sort_unstable_by_key(|dam| dam.level);
+        let most = grid.len() / WIDE_FLOOD;
+        while let Some(Offer { cell, level }) = offers.pop() {
+            let before = self.surface[cell as usize];
+            if level <= before || !within.contains(&(cell as usize)) {
+                continue;
+            }
+            let drowned = self.below(self.surface, cell, level + TOP_STEP) & self.donors(cell);
+            (self.surface[cell as usize], *top) = (level, level.max(*top));
+            if raised.len() <= most {
+                raised.push(Offer { cell, level: before });
+            } else {
+                self.beds[cell as usize] = self.beds[cell as usize].min(before);
+            }
+            for cell in self.patch(cell, drowned) {
+                offers.push(Offer { cell, level: (level + step(self.flow[cell as usize])).min(NODATA) });
+            }
+        }
+        // Beds are seldom in cache, and in a loop of their own their loads overlap.
+        for &Offer { cell, level } in &*raised {
+            self.beds[cell as usize] = self.beds[cell as usize].min(level);
+        }
+        for &Offer { cell, .. } in &*raised {
+            let at = cell as usize;
+            self.note_moved(at);
+            // Levels only rise until the lowering, so a cell that is held up now will be then.
+            let level = self.surface[at];
+            if self.below(self.surface, cell, level - step(self.flow[at])) != 0 {
+                loose.push(cell);
+            }
+        }
+    }
+
+    /// Lowers the water from its loose cells on.
+    pub fn lower(&mut self, loose: &[u32]) {
+        let mut offers = Vec::new();
+        for &cell in loose {
+            let around = self.patch(cell, NEIGHBOURS).map(|cell| self.surface[cell as usize]);
+            offers.push(self.offer_over(around.fold(NODATA, i32::min), cell));
+        }
+        while !offers.is_empty() {
+            for Offer { cell, level } in std::mem::take(&mut offers) {
+                let at = cell as usize;
+                if level >= self.surface[at] {
+                    continue;
+                }
+                self.surface[at] = level;
+                self.note_moved(at);
+                if level == self.beds[at] {
+                    self.beds[at] = DRY;
+                }
+                let wet_above = self.below(self.beds, cell, DRY) & !self.below(self.surface, cell, level + 2);
+                let around = self.patch(cell, wet_above).map(|cell| self.offer_over(level, cell));
+                offers.extend(around.filter(|offer| offer.level < self.surface[offer.cell as usize]));
+            }
+        }
+    }
+
+    /// Notes that a cell and its neighbours must be routed again.
+    #[inline(always)]
+    fn note_moved(&mut self, cell: usize) {
+        for row in [cell - self.grid.stride, cell, cell + self.grid.stride] {
+            note_stale(self.stale, row - 1);
+            note_stale(self.stale, row + 1);
+        }
+    }
+
+    /// What the flood equation gives a raised cell, with this level beside it.
+    #[inline(always)]
+    fn offer_over(&self, level: i32, cell: u32) -> Offer {
+        Offer { cell, level: self.beds[cell as usize].max(level + step(self.flow[cell as usize])) }
+    }
+
+    /// The cells that some bits of a cell's patch stand for.
+    #[inline(always)]
+    fn patch(&self, cell: u32, mut bits: u32) -> impl Iterator<Item = u32> + use<> {
+        let stride = self.grid.stride as u32;
+        std::iter::from_fn(move || {
+            let bit = (bits != 0).then_some(bits.trailing_zeros())?;
+            bits &= bits - 1;
+            Some(cell - stride - 1 + bit / 4 * stride + bit % 4)
+        })
+    }
+
+    /// The neighbours below a level, as bits of a patch.
+    #[inline(always)]
+    fn below(&self, levels: &[i32], cell: u32, level: i32) -> u32 {
+        let [north, here, south] = self.grid.patch(levels, cell);
+        let bits = |row: [i32; 4]| i32x4::from(row).simd_lt(i32x4::splat(level)).to_bitmask();
+        (bits(north) | bits(here) << 4 | bits(south) << 8) & NEIGHBOURS
+    }
+
+    /// The neighbours that drain to a cell, as bits of a patch.
+    #[inline(always)]
+    fn donors(&self, cell: u32) -> u32 {
+        let [north, here, south] = self.grid.patch(self.flow, cell).map(u32::from_ne_bytes);
+        let flow: u8x16 = bytemuck::cast(u32x4::from([north, here, south, 0]));
+        (flow & u8x16::splat(DIRECTION_MASK as u8)).simd_eq(u8x16::from(INWARD)).to_bitmask()
+    }
+}
