@@ -21,6 +21,12 @@ pub fn from_metres(metres: f64) -> Option<i32> {
     (metres.abs() <= f64::from(LIMIT_M)).then_some(rounded as i32)
 }
 
+/// As [`from_metres`], with [`NODATA`] for `None`. It undoes [`to_metres`].
+#[inline]
+pub fn or_nodata(metres: f64) -> i32 {
+    from_metres(metres).unwrap_or(NODATA)
+}
+
 /// A height in metres, exactly. [`NODATA`] gives NaN.
 #[inline]
 pub fn to_metres(height: i32) -> f64 {

@@ -39,6 +39,17 @@ fn a_square_target_pads_or_crops_but_never_stretches() {
 }
 
 #[test]
+fn the_importers_numbers_are_printed_as_one_types_them() {
+    let desk = Desk::new();
+    desk.write_tiff("in.tif", &Raster::from_fn(4, 4, |x, _| 7.0 * x as f64), &Place::local(10.0, 4));
+    desk.run("erode --input in.tif --set erosion.passes=0 --out a");
+    let printed = String::from_utf8(desk.command("export a --to unity").output().unwrap().stderr).unwrap();
+    for line in ["resolution: 33\n", "byte_order: Windows\n", "terrain_size: 30, 21.0003, 30\n"] {
+        crate::assert_says(&printed, line);
+    }
+}
+
+#[test]
 fn masks_follow_the_ground() {
     let desk = Desk::new();
     let valley = Raster::from_fn(127, 127, |x, y| 4.0 * x.abs_diff(40) as f64 + y as f64);

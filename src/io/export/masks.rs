@@ -95,8 +95,7 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
 pub(super) fn by_draining(scene: &dyn Scene, from: &Grid, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
     let mut settings = Settings::default();
     (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (from.cell_m, 0, 0.0);
-    let heights =
-        scene.heights(from).map(|&metres| fixed::from_metres(metres.into()).unwrap_or(fixed::NODATA));
+    let heights = scene.heights(from).map(|&metres| fixed::or_nodata(metres.into()));
     let inputs = Inputs { heights: Some(heights), ..Inputs::default() };
     Ok(of_drainage(&*erode(&Model::new(scene.identity().1, &settings, &inputs)?)?, from, grid))
 }

@@ -27,6 +27,7 @@ use self::scene::{Samples, Scene};
 use self::stage::StageScene;
 pub use self::target::{Options, Target};
 use super::board::SavedBoard;
+use super::canvas::rounded;
 use super::sidecar::Sidecar;
 use super::{Output, Project};
 use crate::erosion::Region;
@@ -187,6 +188,15 @@ fn stale_files(folder: &Path, fresh: &[String]) -> Vec<String> {
     listed.into_iter().filter(|name| masks_are_replaced && is_mask(name) && !fresh.contains(name)).collect()
 }
 
+/// A value as one would type it into a form.
+fn to_type(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(to_type).collect::<Vec<_>>().join(", "),
+        Value::String(text) => text.clone(),
+        other => other.as_f64().map_or_else(|| other.to_string(), rounded),
+    }
+}
+
 impl Import {
     fn summary(&self) -> String {
         let Sidecar { width, height, cell_m, min_m, max_m, .. } = self.sidecar;
@@ -196,7 +206,8 @@ impl Import {
             _ => "",
         };
         let numbers = self.importer.as_object().into_iter().flatten();
-        let numbers: String = numbers.map(|(name, value)| format!("\n  {name}: {value}")).collect();
+        let numbers: String =
+            numbers.map(|(name, value)| format!("\n  {name}: {}", to_type(value))).collect();
         format!(
             "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}",
             self.subject, self.target

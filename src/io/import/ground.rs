@@ -67,7 +67,7 @@ impl Heightmap {
         fill_inner_voids(&mut heights);
         // A cubic may overshoot the limit a little.
         let limit = f64::from(fixed::LIMIT_M);
-        let to_fixed = |metres: f64| fixed::from_metres(metres.clamp(-limit, limit)).unwrap_or(fixed::NODATA);
+        let to_fixed = |metres: f64| fixed::or_nodata(metres.clamp(-limit, limit));
         let frame = Frame::spanning(stored, size);
         let heights = if size == stored {
             Raster::from_fn(size.0, size.1, |x, y| to_fixed(heights[(x, y)]))

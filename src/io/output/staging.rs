@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -20,6 +21,9 @@ use crate::error::Result;
 
 const UNFINISHED: &str = ".quell-unfinished-";
 const FINISHED: &str = ".quell-finished";
+
+/// No result takes this long to write.
+const ABANDONED: Duration = Duration::from_hours(24);
 
 /// In the hidden folder: the new files.
 const NEW: &str = "new";
@@ -43,9 +47,12 @@ impl<'a> Staging<'a> {
         fs::create_dir_all(folder).map_err(failed(folder))?;
         let lock = lock(folder);
         finish(folder)?;
-        // Without the lock, such a folder may be a living writer's.
-        for name in names_in(folder).unwrap_or_default().iter().filter(|_| lock.is_some()) {
-            if name.to_string_lossy().starts_with(UNFINISHED) {
+        for name in names_in(folder).unwrap_or_default() {
+            // Without the lock, only its age shows that such a folder is no living writer's.
+            let is_old = || {
+                folder.join(&name).metadata().ok()?.modified().ok()?.elapsed().ok().map(|age| age > ABANDONED)
+            };
+            if name.to_string_lossy().starts_with(UNFINISHED) && (lock.is_some() || is_old() == Some(true)) {
                 let _ = fs::remove_dir_all(folder.join(name));
             }
         }

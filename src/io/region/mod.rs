@@ -183,7 +183,7 @@ impl Folder {
 
     fn project(&self) -> Result<Project> {
         let inputs = Inputs {
-            heights: self.raster(START, to_fixed, fixed::to_metres)?,
+            heights: self.raster(START, fixed::or_nodata, fixed::to_metres)?,
             uplift: self.raster(UPLIFT, |factor| factor as f32, f64::from)?,
             hardness: self.raster(HARDNESS, |factor| factor as f32, f64::from)?,
             outlets: self.raster(OUTLETS, |outlet| outlet != 0.0, f64::from)?,
@@ -199,7 +199,7 @@ impl Folder {
         let cell_m = self.request.settings.region.cell_m;
         let to_cells = |area_m2: f64| (area_m2 / (cell_m * cell_m) + 0.5) as u32;
         let areas = || self.raster(AREA, to_cells, to_area_m2(cell_m));
-        let (heights, areas) = rayon::join(|| self.raster(HEIGHT, to_fixed, fixed::to_metres), areas);
+        let (heights, areas) = rayon::join(|| self.raster(HEIGHT, fixed::or_nodata, fixed::to_metres), areas);
         let receivers = self.raster(RECEIVERS, |direction| direction as u8, f64::from);
         let rasters = heights?.zip(areas?).zip(receivers?);
         let region =
@@ -229,10 +229,6 @@ impl Folder {
         }
         Ok(Some(cells))
     }
-}
-
-fn to_fixed(metres: f64) -> i32 {
-    fixed::from_metres(metres).unwrap_or(fixed::NODATA)
 }
 
 fn to_area_m2(cell_m: f64) -> impl Fn(u32) -> f64 + Copy {

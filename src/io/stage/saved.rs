@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::HEIGHTS;
 use crate::error::{Result, refuse};
-use crate::io::import::{Heightmap, Hints};
+use crate::io::import::read_own_geotiff;
 use crate::io::{Format, Saved, in_file};
 use crate::stage::{Archetype, Corridor, Obstacle, Plan, Point, Stage, WATER_LEVEL_M};
 use crate::{Raster, fixed};
@@ -66,8 +66,8 @@ pub fn to_json(stage: &Stage) -> Vec<u8> {
 /// Reads `stage.json`, or the one in a folder, and the `height.tif` beside it.
 pub fn read(path: &Path) -> Result<Stage> {
     let (saved, path) = (FORMAT.read(path)?, FORMAT.locate(path));
-    let stored = Heightmap::read(&path.with_file_name(HEIGHTS), &Hints::default())?;
-    let heights = stored.heights.map(|&metres| fixed::from_metres(metres).unwrap_or(fixed::NODATA));
+    let beside = path.with_file_name(HEIGHTS);
+    let heights = in_file(&beside, || read_own_geotiff(&beside, fixed::or_nodata))?;
     in_file(&path, || assemble(saved, heights))
 }
 
