@@ -24,8 +24,12 @@ pub fn erode(request: &Request) -> Arc<Region> {
 /// One of the shared default regions.
 pub fn region(seed: u64) -> &'static Region {
     static ERODED: [OnceLock<Arc<Region>>; REGIONS as usize] = [const { OnceLock::new() }; _];
-    ERODED[(seed % REGIONS) as usize]
-        .get_or_init(|| erode(&Request::new(seed % REGIONS, Settings::default())))
+    let shared = &ERODED[(seed % REGIONS) as usize];
+    // Erosion needs rayon's threads, so none of them may wait on a lock that is held while it runs.
+    shared.get().unwrap_or_else(|| {
+        let region = erode(&Request::new(seed % REGIONS, Settings::default()));
+        shared.get_or_init(|| region)
+    })
 }
 
 /// A board on a shared region. Seeds that share a region still have windows of their own.
