@@ -40,15 +40,18 @@ fn case(seed: u64, times: u32) -> Case {
     Case { region, saved: SavedBoard { board, region: RegionFrame::of(&project) } }
 }
 
-/// Times some work on each seed's case in turn.
-fn each<T>(bencher: Bencher, times: u32, work: impl Fn(&Region, &SavedBoard) -> T + Sync) {
+/// Gives each seed's case in turn.
+fn cases(times: u32) -> impl Fn() -> &'static Case + Sync {
     static CASES: [OnceLock<Vec<Case>>; 2] = [const { OnceLock::new() }; 2];
     let seeds = if times > 1 { 5 } else { 50 };
     let cases =
         CASES[usize::from(times > 1)].get_or_init(|| (0..seeds).map(|seed| case(seed, times)).collect());
     let turn = AtomicUsize::new(0);
-    let next = || &cases[turn.fetch_add(1, Ordering::Relaxed) % cases.len()];
-    bencher.with_inputs(next).bench_values(|case| work(&case.region, &case.saved));
+    move || &cases[turn.fetch_add(1, Ordering::Relaxed) % cases.len()]
+}
+
+fn each<T>(bencher: Bencher, times: u32, work: impl Fn(&Region, &SavedBoard) -> T + Sync) {
+    bencher.with_inputs(cases(times)).bench_values(|case| work(&case.region, &case.saved));
 }
 
 fn regenerate(board: &Board, kind: Regeneration) -> Board {
@@ -72,9 +75,12 @@ fn ground(bencher: Bencher, times: u32) {
 /// With the bench scores, which the first layout on some ground works out.
 #[divan::bench(args = TIMES)]
 fn first_layout(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { board, .. }| {
-        Board::on_ground(Arc::new(board.ground.with_knobs(board.settings())?), board.seed)
-    });
+    let next = cases(times);
+    let fresh = || {
+        let Case { region, saved: SavedBoard { board, .. } } = next();
+        (Ground::sample(region, board.ground.window(), board.settings()).unwrap(), board.seed)
+    };
+    bencher.with_inputs(fresh).bench_values(|(ground, seed)| Board::on_ground(Arc::new(ground), seed));
 }
 
 #[divan::bench(args = TIMES)]

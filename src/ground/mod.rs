@@ -14,7 +14,7 @@ mod sight;
 mod trace;
 mod window;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine2, DVec2};
 
@@ -24,6 +24,7 @@ pub(crate) use heights::cubic_m;
 pub(crate) use lattice::{Lattice, Link};
 pub(crate) use pace::LONGEST_MS;
 pub use pace::{SIDE_LENGTH, minutes_from_ms, speed_km_h, walk_ms};
+pub(crate) use rank::pick_window;
 pub use rank::{Candidate, Features, choose_window, rank_windows};
 pub(crate) use segment::{distance_to_segment, nearest_share};
 pub use sight::{EYE_M, LANDMARK_M, SIGHT_HEXES, Sight, Vista};
@@ -48,7 +49,8 @@ pub struct Ground {
     creeks: Creeks,
     tile_heights_m: Vec<f64>,
     lattice: Lattice,
-    bench_scores: OnceLock<Vec<f64>>,
+    /// Worked out when first needed, and shared with every copy whose knobs give the same.
+    bench_scores: Arc<OnceLock<Vec<f64>>>,
 }
 
 /// The tiles that some settings ask for.
@@ -111,7 +113,7 @@ impl Ground {
             creeks,
             tile_heights_m: Vec::new(),
             lattice: Lattice::default(),
-            bench_scores: OnceLock::new(),
+            bench_scores: Arc::default(),
         };
         ground.tile_heights_m = grid.tiles().map(|tile| ground.height_m(ground.centre(tile))).collect();
         ground.lattice = Lattice::new(&ground);
@@ -124,7 +126,9 @@ impl Ground {
         let mut ground = self.clone();
         ground.settings.layout = knobs.layout.clone();
         ground.settings.woodland = knobs.woodland.clone();
-        ground.bench_scores = OnceLock::new();
+        if (knobs.layout.view, &knobs.woodland) != (self.settings.layout.view, &self.settings.woodland) {
+            ground.bench_scores = Arc::default();
+        }
         Ok(ground)
     }
 

@@ -55,7 +55,12 @@ pub fn rank_windows(region: &Region, seed: u64, settings: &Settings) -> Result<V
 
 /// The candidate that `board.window` picks from [`rank_windows`].
 pub fn choose_window(region: &Region, seed: u64, settings: &Settings) -> Result<Candidate> {
-    let (ranked, rank) = (rank_windows(region, seed, settings)?, settings.board.window);
+    pick_window(&rank_windows(region, seed, settings)?, settings)
+}
+
+/// The one of some ranked candidates that `board.window` picks.
+pub(crate) fn pick_window(ranked: &[Candidate], settings: &Settings) -> Result<Candidate> {
+    let rank = settings.board.window;
     match ranked.get(rank as usize - 1) {
         Some(&chosen) => Ok(chosen),
         None => refuse!("board.window is {rank}, but there are only {} candidate windows", ranked.len()),

@@ -171,6 +171,21 @@ fn benches_seek_level_ground_or_a_view() {
 }
 
 #[test]
+fn other_knobs_on_the_same_ground_give_the_bench_scores_of_a_fresh_one() {
+    let ground = common::board(1, &[]).ground;
+    let scores =
+        |ground: &Ground| Vec::from_iter(ground.grid().playable().map(|tile| ground.bench_score(tile)));
+    for (change, matters) in
+        [("layout.nodes=5", false), ("layout.view=1", true), ("woodland.density=7", true)]
+    {
+        let knobs = settings(&[change]);
+        let fresh = scores(&Ground::sample(common::region(1), ground.window(), &knobs).unwrap());
+        assert_eq!(scores(&ground.with_knobs(&knobs).unwrap()), fresh, "{change}");
+        assert_eq!(scores(&ground) != fresh, matters, "{change}");
+    }
+}
+
+#[test]
 fn in_mountains_the_gentler_ground_wins() {
     let foothills = |x: f64, y: f64| (common::mountains(x, y) - 3000.0) * (x / 6000.0).powi(2).max(0.04);
     let ranked = rank_windows(&common::shaped((200, 100), 33.0, foothills), 0, &Settings::default()).unwrap();

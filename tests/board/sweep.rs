@@ -24,9 +24,10 @@ fn score(row: &Row) -> f64 {
 
 #[test]
 fn a_region_is_eroded_once_for_all_its_layouts_and_each_board_can_be_made_again() {
-    let sweep = sweep(3..5, &["layout.nodes=6,9", "erosion.passes=20,40", "board.window=1..2"]);
+    let sweep =
+        sweep(3..5, &["layout.nodes=6,9", "erosion.passes=20,40", "board.window=1..2", "board.margin=2,6"]);
     let swept = run(&sweep).unwrap();
-    assert_eq!((swept.rows.len(), swept.regions, swept.best.len()), (16, 4, 3));
+    assert_eq!((swept.rows.len(), swept.regions, swept.best.len()), (32, 4, 3));
     assert!(swept.rows.is_sorted_by(|a, b| score(a) >= score(b)));
     for ((row, board), ranked) in swept.best.iter().zip(&swept.rows) {
         let mut request = Request::new(row.seed, sweep.request.settings.clone());

@@ -1,7 +1,6 @@
 //! Many boards, over a range of seeds and the values of some knobs.
 //!
-//! Knobs are nested by what they change, so each region is eroded once for all the `board` knobs, and
-//! each window is ranked once for all the `layout` and `woodland` ones.
+//! Knobs are nested by the first step that they change, so no step is done twice with the same knobs.
 
 mod figures;
 mod ranges;
@@ -16,9 +15,9 @@ use rayon::prelude::*;
 use super::board::{Board, region_size};
 use super::{Eroded, Eroder, Request};
 use crate::error::{Error, Result, refuse};
-use crate::ground::{Candidate, Ground, choose_window};
+use crate::ground::{Candidate, Ground, pick_window, rank_windows};
 use crate::layout::Rule;
-use crate::settings::Settings;
+use crate::settings::{Knob, Settings};
 pub use figures::{FIGURES, Figure};
 pub use ranges::{Axis, Seeds, Shard};
 
@@ -28,10 +27,26 @@ pub const MAX_BOARDS: u64 = 1_000_000;
 /// About how many cells are eroded in one batch.
 const BATCH_CELLS: usize = 4 << 20;
 
-/// The sections whose knobs change the region, the window, and only the layout.
-const REGION: &[&str] = &["region", "erosion"];
-const WINDOW: &[&str] = &["board"];
-const LAYOUT: &[&str] = &["layout", "woodland"];
+/// The steps from a seed to a board, in order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Erode,
+    Rank,
+    Sample,
+    Lay,
+}
+
+impl Step {
+    /// The first that a knob changes.
+    fn of(knob: &Knob) -> Self {
+        match knob.section_and_name() {
+            ("region" | "erosion", _) => Self::Erode,
+            ("board", "window") => Self::Sample,
+            ("board", _) => Self::Rank,
+            _ => Self::Lay,
+        }
+    }
+}
 
 /// What to sweep.
 #[derive(Clone, Debug)]
@@ -77,6 +92,15 @@ struct Tally<'a> {
     done: AtomicU64,
     total: u64,
     watch: &'a (dyn Fn(u64, u64) -> ControlFlow<()> + Sync),
+}
+
+impl Tally<'_> {
+    fn count_one(&self) -> Result<()> {
+        match (self.watch)(self.done.fetch_add(1, Relaxed) + 1, self.total) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::Cancelled),
+        }
+    }
 }
 
 impl Sweep {
@@ -132,30 +156,30 @@ impl Sweep {
             );
         }
         // Only if no combination of knobs has room for a board is the whole sweep refused.
-        let sections = [REGION, WINDOW].concat();
+        let steps = [Step::Erode, Step::Rank, Step::Sample];
         let check = |number| {
-            let settings = self.variant(&self.request.settings, &sections, number);
+            let settings = self.variant(&self.request.settings, &steps, number);
             Board::check_request(&Request { settings, ..self.request.clone() })
         };
-        if !self.variants(&sections).any(|number| check(number).is_ok()) {
+        if !self.variants(&steps).any(|number| check(number).is_ok()) {
             check(0)?;
         }
         Ok(if seeds == 0 { 0 } else { boards })
     }
 
-    fn axes_in(&self, sections: &[&str]) -> impl Iterator<Item = &Axis> {
-        self.axes.iter().filter(|axis| sections.contains(&axis.knob().section_and_name().0))
+    fn axes_of(&self, steps: &[Step]) -> impl Iterator<Item = &Axis> {
+        self.axes.iter().filter(|axis| steps.contains(&Step::of(axis.knob())))
     }
 
-    /// The combinations of the axes in some sections, by number.
-    fn variants(&self, sections: &[&str]) -> Range<usize> {
-        0..self.axes_in(sections).map(|axis| axis.values().len()).product()
+    /// The combinations of the axes of some steps, by number.
+    fn variants(&self, steps: &[Step]) -> Range<usize> {
+        0..self.axes_of(steps).map(|axis| axis.values().len()).product()
     }
 
     /// Some settings with one of those combinations.
-    fn variant(&self, settings: &Settings, sections: &[&str], mut number: usize) -> Settings {
+    fn variant(&self, settings: &Settings, steps: &[Step], mut number: usize) -> Settings {
         let mut settings = settings.clone();
-        for axis in self.axes_in(sections) {
+        for axis in self.axes_of(steps) {
             let values = axis.values();
             axis.knob().set(&mut settings, values[number % values.len()]).expect("an axis checks its values");
             number /= values.len();
@@ -165,8 +189,8 @@ impl Sweep {
 
     /// Every region to erode.
     fn requests(&self) -> impl Iterator<Item = Request> {
-        self.variants(REGION).flat_map(move |number| {
-            let settings = self.variant(&self.request.settings, REGION, number);
+        self.variants(&[Step::Erode]).flat_map(move |number| {
+            let settings = self.variant(&self.request.settings, &[Step::Erode], number);
             let inputs = &self.request.inputs;
             self.seeds.clone().map(move |seed| Request {
                 seed,
@@ -176,23 +200,34 @@ impl Sweep {
         })
     }
 
+    /// Gathers the boards of every combination of one step's knobs.
+    fn each(
+        &self,
+        step: Step,
+        settings: &Settings,
+        boards: impl Fn(&Settings) -> Result<Swept> + Sync,
+    ) -> Result<Swept> {
+        let numbers = self.variants(&[step]).into_par_iter();
+        self.gather(numbers.map(|number| boards(&self.variant(settings, &[step], number))))
+    }
+
     fn on_region(&self, request: &Request, eroded: Result<Eroded>, tally: &Tally) -> Result<Swept> {
-        let (seed, eroded) = (request.seed, refusal(eroded)?);
-        self.gather(self.variants(WINDOW).into_par_iter().map(|number| {
-            let settings = self.variant(&request.settings, WINDOW, number);
-            let cut = |eroded: &Eroded| {
-                let window = choose_window(&eroded.region, seed, &settings)?;
-                Ok((window, Ground::sample(&eroded.region, window.window, &settings)?))
-            };
-            let ground = unless_refused(&eroded, cut)?;
-            self.gather(self.variants(LAYOUT).into_par_iter().map(|number| {
-                let swept = self.one(seed, &self.variant(&settings, LAYOUT, number), &ground)?;
-                match (tally.watch)(tally.done.fetch_add(1, Relaxed) + 1, tally.total) {
-                    ControlFlow::Continue(()) => Ok(swept),
-                    ControlFlow::Break(()) => Err(Error::Cancelled),
-                }
-            }))
-        }))
+        let (seed, region) = (request.seed, refusal(eroded)?.map(|eroded| eroded.region));
+        self.each(Step::Rank, &request.settings, |settings| {
+            let ranked = unless_refused(&region, |region| {
+                Ok((rank_windows(region, seed, settings)?, Arc::clone(region)))
+            })?;
+            self.each(Step::Sample, settings, |settings| {
+                let ground = unless_refused(&ranked, |(ranked, region)| {
+                    let chosen = pick_window(ranked, settings)?;
+                    Ok((chosen, Ground::sample(region, chosen.window, settings)?))
+                })?;
+                self.each(Step::Lay, settings, |settings| {
+                    let swept = self.one(seed, settings, &ground)?;
+                    tally.count_one().map(|()| swept)
+                })
+            })
+        })
     }
 
     fn one(
