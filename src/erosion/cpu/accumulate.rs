@@ -28,8 +28,9 @@ impl CpuRun {
     /// Routes what the end of the flood left stale, and brings the links up to date.
     pub(super) fn route_and_accumulate(&mut self) {
         let (grid, surface) = (&self.grid, &self.heights[..]);
-        let turned: usize = self.bands.iter().map(|band| band.turns.len()).sum();
-        let recounts = !self.routed || turned > grid.len() / RECOUNT;
+        // Most of the cells under a wide flood turn.
+        let turned = |band: &Band| if band.rising.overflowed { band.rising.count } else { band.turns.len() };
+        let recounts = !self.routed || self.bands.iter().map(turned).sum::<usize>() > grid.len() / RECOUNT;
         let (bands, cells) = (grid.bands_a_stripe(), grid.bands_a_stripe() * grid.band_len);
         let stripes = izip!(
             (0..).step_by(cells),

@@ -8,9 +8,13 @@
 use super::CpuRun;
 use super::grid::direction;
 use super::route::find_restless;
-use super::water::{DRY, WIDE_FLOOD, Water};
+use super::water::{DRY, Water};
 use crate::erosion::flow::OUTSIDE;
 use crate::fixed::LIMIT;
+
+/// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
+/// lowers each one many times.
+const WIDE_FLOOD: usize = 16;
 
 impl CpuRun {
     /// Forgets the last flood, but for what each band can forget as it is swept.
@@ -35,14 +39,15 @@ impl CpuRun {
         let (surface, beds, stale) = (&mut self.heights, &mut self.beds, &mut self.stale);
         let mut water = Water { grid, flow: &self.flow, surface, beds, stale };
         water.raise(&restless.concat(), grid.span(), seams);
-        let mut raised = seams.count();
-        self.ceiling = self.ceiling.max(seams.top);
+        let risings = || self.bands.iter().map(|band| &band.rising).chain([&*seams]);
+        self.ceiling = risings().map(|rising| rising.top).fold(self.ceiling, i32::max);
+        if risings().map(|rising| rising.count).sum::<usize>() > grid.len() / WIDE_FLOOD {
+            return self.lower_by_tiles();
+        }
         for (band, first) in self.bands.iter().zip((0..).step_by(grid.band_len)) {
-            self.ceiling = self.ceiling.max(band.rising.top);
-            raised += band.rising.count();
             seams.loose.extend(band.rising.loose.iter().map(|cell| first + cell));
         }
-        if raised > grid.len() / WIDE_FLOOD { self.lower_by_tiles() } else { water.lower(&seams.loose) }
+        water.lower(&seams.loose);
     }
 
     /// Whether every cell is within the range of heights. It looks only if the ceiling is not.

@@ -49,7 +49,7 @@ impl Tree<'_> {
             std::hint::black_box(self.links.iter().step_by(16).max());
         }
         let mut pairs = Vec::with_capacity(turns.len());
-        for &Turn { place, .. } in turns {
+        for place in turns.iter().map(|turn| turn.place()) {
             let (cell, old) = (self.first + place, self.links[place as usize]);
             let new = direction(flow[place as usize]);
             self.links[place as usize] = Link::new(old.area(), new);

@@ -13,18 +13,26 @@ use crate::erosion::flow::{DIRECTION_MASK, FIRST_DIAGONAL, OUTLET};
 use crate::erosion::rates::DIAGONAL;
 use crate::fixed::scale;
 
-/// A cell that changed receiver, counted from the start of its band.
+/// A cell that changed receiver, above its new direction.
 #[derive(Clone, Copy)]
-pub struct Turn {
-    pub place: u32,
-    pub direction: u8,
+pub struct Turn(u32);
+
+impl Turn {
+    fn new(place: u32, direction: u8) -> Self {
+        Self(place << DIRECTION_MASK.count_ones() | u32::from(direction))
+    }
+
+    /// The cell, counted from the start of its band.
+    pub fn place(self) -> u32 {
+        self.0 >> DIRECTION_MASK.count_ones()
+    }
 }
 
 /// Gives a band's flow bytes their new directions.
 pub fn redirect(flow: &mut [u8], turns: &[Turn]) {
     for turn in turns {
-        let flow = &mut flow[turn.place as usize];
-        *flow = *flow & !(DIRECTION_MASK as u8) | turn.direction;
+        let flow = &mut flow[turn.place() as usize];
+        *flow = *flow & !(DIRECTION_MASK as u8) | direction(turn.0 as u8);
     }
 }
 
@@ -101,7 +109,7 @@ pub fn route_stale(
         }
         turns.extend(listed.list(blocks.len() * BLOCK, 0).map(|i| {
             let (block, lane) = (blocks[i as usize / BLOCK], i % BLOCK as u32);
-            Turn { place: block * BLOCK as u32 + lane, direction: routed[i as usize] }
+            Turn::new(block * BLOCK as u32 + lane, routed[i as usize])
         }));
     }
 }

@@ -105,7 +105,10 @@ impl CpuRun {
                 clock.lap(Stage::Route);
                 Water { grid, flow, surface, beds, stale }.raise(&restless, inner.clone(), rising);
                 clock.lap(Stage::Flood);
-                route_stale(grid, (surface, 0), flow, stale, inner, turns);
+                // So much water will be lowered again, and routing it can wait.
+                if !rising.overflowed {
+                    route_stale(grid, (surface, 0), flow, stale, inner, turns);
+                }
                 clock.lap(Stage::Route);
             }
             clock

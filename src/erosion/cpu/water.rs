@@ -13,9 +13,8 @@ use crate::fixed::NODATA;
 /// The bed of a cell that the flood has not raised.
 pub const DRY: i32 = i32::MAX;
 
-/// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
-/// lowers each one many times.
-pub const WIDE_FLOOD: usize = 16;
+/// The list of raised cells stops at one in this many, and the beds are searched instead.
+const LISTED: usize = 8;
 
 /// No flood step is larger.
 const TOP_STEP: i32 = 1 << (STEP_SIZES - 1);
@@ -56,30 +55,33 @@ pub struct Water<'a> {
 pub struct Rising {
     /// No cell was raised above this.
     pub top: i32,
-    /// The cells raised, each with its level before. It stops once the flood is known to be wide.
-    raised: Vec<Offer>,
+    /// About how many were raised.
+    pub count: usize,
     /// Those that might be lowered.
     pub loose: Vec<u32>,
+    /// The cells raised, each with its level before.
+    raised: Vec<Offer>,
+    /// Whether there were too many to list.
+    pub overflowed: bool,
 }
 
 impl Rising {
-    /// How many times a cell was raised, or enough to show that the flood is wide.
-    pub fn count(&self) -> usize {
-        self.raised.len()
-    }
-
     /// Forgets the last flood.
     pub fn dry(&mut self, beds: &mut [i32]) {
+        if self.overflowed {
+            beds.fill(DRY);
+            *self = Self::default();
+        }
         self.raised.drain(..).for_each(|raised| beds[raised.cell as usize] = DRY);
         self.loose.clear();
-        self.top = i32::MIN;
+        (self.top, self.count) = (i32::MIN, 0);
     }
 }
 
 impl Water<'_> {
     /// Backs water up along the old tree, behind those restless cells that are dammed.
     pub fn raise(&mut self, restless: &[u32], within: Range<usize>, rising: &mut Rising) {
-        let (grid, Rising { raised, loose, top }) = (self.grid, rising);
+        let (grid, Rising { top, count, loose, raised, overflowed }) = (self.grid, rising);
         let mut offers = vec![Offer { cell: 0, level: 0 }; restless.len()];
         let mut dams = 0;
         for &cell in restless {
@@ -92,7 +94,7 @@ impl Water<'_> {
         offers.truncate(dams);
         // The highest water goes first, or a lake would be raised once for each dam below it.
         offers.sort_unstable_by_key(|dam| dam.level);
-        let most = grid.len() / WIDE_FLOOD;
+        let most = self.surface.len() / LISTED;
         while let Some(Offer { cell, level }) = offers.pop() {
             let before = self.surface[cell as usize];
             if level <= before || !within.contains(&(cell as usize)) {
@@ -100,7 +102,7 @@ impl Water<'_> {
             }
             let drowned = self.below(self.surface, cell, level + TOP_STEP) & self.donors(cell);
             (self.surface[cell as usize], *top) = (level, level.max(*top));
-            if raised.len() <= most {
+            if raised.len() < most {
                 raised.push(Offer { cell, level: before });
             } else {
                 self.beds[cell as usize] = self.beds[cell as usize].min(before);
@@ -113,14 +115,29 @@ impl Water<'_> {
         for &Offer { cell, level } in &*raised {
             self.beds[cell as usize] = self.beds[cell as usize].min(level);
         }
-        for &Offer { cell, .. } in &*raised {
-            let at = cell as usize;
-            self.note_moved(at);
-            // Levels only rise until the lowering, so a cell that is held up now will be then.
-            let level = self.surface[at];
-            if self.below(self.surface, cell, level - step(self.flow[at])) != 0 {
-                loose.push(cell);
+        *overflowed = raised.len() == most;
+        if *overflowed {
+            *raised = Vec::new();
+            for cell in within {
+                if self.beds[cell] != DRY {
+                    self.review(cell as u32, loose);
+                    *count += 1;
+                }
             }
+        } else {
+            raised.iter().for_each(|raised| self.review(raised.cell, loose));
+            *count = raised.len();
+        }
+    }
+
+    /// Notes that a raised cell has moved, and lists it if it stands higher than it must. Levels only
+    /// rise until the lowering, so a cell that is held up now will be then.
+    #[inline(always)]
+    fn review(&mut self, cell: u32, loose: &mut Vec<u32>) {
+        let at = cell as usize;
+        self.note_moved(at);
+        if self.below(self.surface, cell, self.surface[at] - step(self.flow[at])) != 0 {
+            loose.push(cell);
         }
     }
 
