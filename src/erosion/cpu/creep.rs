@@ -70,7 +70,8 @@ fn slide(
         let side = rates.slide - (rates.slide >> 2) + scale(rates.slide >> 1, u32::from(crags[i]) << 8);
         let limit = (lowest_of_four(&around, 0, i) + side)
             .min(lowest_of_four(&around, FIRST_DIAGONAL.into(), i) + 2 * scale(side, DIAGONAL));
-        after[i] = if erodes(flow[i]) { here[i].min(limit) } else { here[i] };
+        // With a branch here, the loop would vectorise only for AVX-512.
+        after[i] = here[i] - ((here[i] - here[i].min(limit)) & -i32::from(erodes(flow[i])));
     }
 }
 
