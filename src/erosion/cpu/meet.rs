@@ -2,16 +2,19 @@
 
 use std::hint::select_unpredictable;
 
+use multiversion::multiversion;
+
 use super::carry::{Parcel, Tree};
-use super::grid::direction;
-use super::link::Link;
+use super::grid::{BLOCK, direction};
+use super::link::{Amount, Link};
 use super::route::Turn;
+use crate::erosion::flow::OUTSIDE;
 
 /// Steps after which two paths that have not met are carried instead.
 const MEETING_STEPS: u32 = 32;
 
 /// Pairs that step together: few enough that their cells stay in cache.
-const MEETING_PAIRS: usize = 512;
+const BATCH: usize = 512;
 
 /// The links of a grid of up to this many cells are likely to be in cache.
 const CACHED_CELLS: usize = 1 << 21;
@@ -58,55 +61,63 @@ impl Tree<'_> {
                 pairs.push(Pair { joins, leaves: self.grid.receiver(cell, old.direction()) });
             }
         }
-        for pairs in pairs.chunks_mut(MEETING_PAIRS) {
-            self.meet(pairs, &mut moves.parcels, &mut moves.pairs);
-        }
+        pairs.chunks(BATCH).for_each(|pairs| meet(self, pairs, moves));
     }
 
     /// Steps the pairs as far as they lie within the tree, and leaves the rest.
     pub fn meet_all(&mut self, moves: &mut Moves) {
-        for pairs in std::mem::take(&mut moves.pairs).chunks_mut(MEETING_PAIRS) {
-            self.meet(pairs, &mut moves.parcels, &mut moves.pairs);
-        }
+        std::mem::take(&mut moves.pairs).chunks(BATCH).for_each(|pairs| meet(self, pairs, moves));
     }
+}
 
-    /// Steps each pair until its ends meet, and makes parcels of those that do not. The end with
-    /// the smaller area steps, as it cannot be the one downstream; a wrong guess only costs time.
-    /// All pairs take one step a round, so that no step waits for the one before.
-    fn meet(&mut self, mut pairs: &mut [Pair], parcels: &mut Vec<Parcel>, astray: &mut Vec<Pair>) {
-        let (grid, first, links) = (self.grid, self.first, &mut *self.links);
-        let mut uppers = [0; MEETING_PAIRS];
-        for _ in 0..MEETING_STEPS {
-            // Reading and adding in one loop would make each read wait for the one before.
-            for (pair, upper) in pairs.iter_mut().zip(&mut uppers) {
-                let Pair { joins, leaves } = *pair;
-                let link = |cell: u32| links.get(cell.wrapping_sub(first) as usize).copied();
-                let (Some(joining), Some(leaving)) = (link(joins.cell), link(leaves)) else {
-                    astray.push(*pair);
-                    *upper = u32::MAX;
-                    continue;
-                };
-                let swaps = leaving < joining;
-                let cell = select_unpredictable(swaps, leaves, joins.cell);
-                let amount = select_unpredictable(swaps, -joins.amount, joins.amount);
-                let next = grid.receiver(cell, leaving.min(joining).direction());
-                if next == cell {
-                    parcels.extend(pair.parcels());
-                    *upper = u32::MAX;
-                    continue;
-                }
-                *upper = cell - first;
-                *pair = Pair { joins: Parcel { cell: next, amount }, leaves: leaves ^ joins.cell ^ cell };
-            }
-            let mut kept = 0;
-            for (i, &upper) in uppers[..pairs.len()].iter().enumerate() {
-                let (Some(link), pair) = (links.get_mut(upper as usize), pairs[i]) else { continue };
-                *link = *link + pair.joins.amount;
-                pairs[kept] = pair;
-                kept += usize::from(pair.joins.cell != pair.leaves);
-            }
-            pairs = &mut pairs[..kept];
-        }
-        parcels.extend(pairs.iter().flat_map(Pair::parcels));
+/// Steps each pair until its ends meet, and leaves what remains of the others in `moves`.
+///
+/// The end with the smaller area steps, as it cannot be the one downstream; a wrong guess only costs
+/// time. All pairs take one step a round, and reading, choosing and adding are loops of their own,
+/// so that no step waits for the one before.
+#[multiversion(targets = "simd")]
+fn meet(tree: &mut Tree, pairs: &[Pair], moves: &mut Moves) {
+    let (grid, first, links) = (tree.grid, tree.first, &mut *tree.links);
+    // A pair adds its amount at one place and takes it away at the other. Its ends may trade roles.
+    let [mut adds, mut takes, mut stepped] = [[0; BATCH]; 3];
+    let ([mut add_links, mut take_links], mut amounts) =
+        ([[Link::default(); BATCH]; 2], [Amount::default(); BATCH]);
+    for (i, Pair { joins, leaves }) in pairs.iter().enumerate() {
+        (adds[i], takes[i], amounts[i]) =
+            (joins.cell.wrapping_sub(first), leaves.wrapping_sub(first), joins.amount);
     }
+    let pair = |add: u32, take: u32, amount| Pair {
+        joins: Parcel { cell: add.wrapping_add(first), amount },
+        leaves: take.wrapping_add(first),
+    };
+    let (mut count, beyond) = (pairs.len(), Link::new(0, OUTSIDE));
+    for _ in 0..MEETING_STEPS {
+        let len = std::mem::take(&mut count).min(BATCH);
+        for i in 0..len {
+            add_links[i] = *links.get(adds[i] as usize).unwrap_or(&beyond);
+            take_links[i] = *links.get(takes[i] as usize).unwrap_or(&beyond);
+        }
+        for i in 0..len.next_multiple_of(BLOCK).min(BATCH) {
+            let trades = take_links[i] < add_links[i];
+            (stepped[i], takes[i]) = (
+                select_unpredictable(trades, takes[i], adds[i]),
+                select_unpredictable(trades, adds[i], takes[i]),
+            );
+            amounts[i] = select_unpredictable(trades, -amounts[i], amounts[i]);
+            adds[i] = stepped[i].wrapping_add(grid.offset(take_links[i].min(add_links[i]).direction()));
+        }
+        for i in 0..len {
+            let (add, take, amount) = (adds[i], takes[i], amounts[i]);
+            match links.get_mut(stepped[i] as usize) {
+                None => moves.pairs.push(pair(add, take, amount)),
+                Some(_outlet) if add == stepped[i] => moves.parcels.extend(pair(add, take, amount).parcels()),
+                Some(link) => {
+                    *link = *link + amount;
+                    (adds[count % BATCH], takes[count % BATCH], amounts[count % BATCH]) = (add, take, amount);
+                    count += usize::from(add != take);
+                }
+            }
+        }
+    }
+    moves.parcels.extend((0..count).flat_map(|i| pair(adds[i], takes[i], amounts[i]).parcels()));
 }
