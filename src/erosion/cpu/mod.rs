@@ -107,7 +107,7 @@ impl CpuRun {
             grid,
             heights: grid.pad(NODATA, |x, y| model.start[(x, y)]),
             ceiling: i32::MAX,
-            spare: Cells::zeroed(grid.len()),
+            spare: grid.pad(NODATA, |_, _| NODATA),
             beds: Cells::zeroed(grid.len()),
             awash: false,
             flow: Cells::default(),
