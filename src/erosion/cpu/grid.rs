@@ -1,4 +1,4 @@
-//! How the CPU lays out its cells, and shares them among threads.
+//! How the CPU lays out its cells.
 //!
 //! Rows lie end to end with one wall cell between them, and more walls before the first and after
 //! the last. Walls are nodata, so a stencil runs over a band as one long loop with no edge cases.
@@ -16,14 +16,7 @@ use crate::erosion::flow::{DIRECTION_MASK, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
 pub const BLOCK: usize = 16;
 
 /// Stencils work on whole multiples of this many cells.
-const WORD: usize = 64;
-
-/// A grid pays for the square root of its cells over this many threads, as each makes forks dearer.
-const THREADS_DIVISOR: usize = 6000;
-
-/// A band has about this many cells, to stay in cache, but at least this many rows, to spare halos.
-const BAND_CELLS: usize = 1 << 16;
-const BAND_ROWS: usize = 64;
+pub const WORD: usize = 64;
 
 /// A cell's direction, from its flow byte.
 #[inline(always)]
@@ -73,10 +66,7 @@ impl Grid {
             band_len: 0,
             offsets: std::array::from_fn(offset),
         };
-        let threads =
-            threads.min((grid.len() / THREADS_DIVISOR).isqrt()).min(grid.len() / (4 * reach)).max(1);
-        let bands = grid.len().div_ceil(BAND_CELLS.max(stride * BAND_ROWS)).next_multiple_of(threads);
-        Self { threads, band_len: grid.len().div_ceil(bands).next_multiple_of(WORD * BLOCK), ..grid }
+        grid.shared_among(threads)
     }
 
     /// The length of every per-cell array.
@@ -87,22 +77,6 @@ impl Grid {
     /// The cells that stencils work on: the rows, and a few walls. Each has its neighbours in the arrays.
     pub fn span(&self) -> Range<usize> {
         self.reach..self.reach + (self.height * self.stride).next_multiple_of(WORD)
-    }
-
-    /// How many bands there are.
-    pub fn band_count(&self) -> usize {
-        self.len().div_ceil(self.band_len)
-    }
-
-    /// The bands in a thread's stripe.
-    pub fn bands_a_stripe(&self) -> usize {
-        self.band_count().div_ceil(self.threads)
-    }
-
-    /// The cells of a band that lie within the span and at least `margin` inside it, counted from its start.
-    pub fn inside(&self, band: &Range<usize>, margin: usize) -> Range<usize> {
-        let inner = self.clip(band.start + margin..band.end.saturating_sub(margin));
-        if inner.is_empty() { 0..0 } else { inner.start - band.start..inner.end - band.start }
     }
 
     /// The part of a range that lies within the span.
@@ -163,51 +137,6 @@ impl Grid {
     pub fn patch<T: Copy>(&self, cells: &[T], cell: u32) -> [[T; 4]; 3] {
         let row = |middle: usize| *cells[middle - 1..].first_chunk().expect("a patch lies within reach");
         [row(cell as usize - self.stride), row(cell as usize), row(cell as usize + self.stride)]
-    }
-
-    /// Runs `work` on a thread of the pool, if it will fork. From there a fork takes a microsecond,
-    /// where from outside it puts the caller to sleep.
-    pub fn in_pool<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        if self.threads == 1 { work() } else { rayon::scope(|_| work()) }
-    }
-
-    /// The bands of an array, each with the index of its first cell.
-    pub fn bands<'a, T>(
-        &self,
-        cells: &'a mut [T],
-    ) -> impl Iterator<Item = (usize, &'a mut [T])> + use<'a, T> {
-        let len = self.band_len;
-        (0..).step_by(len).zip(cells.chunks_mut(len))
-    }
-
-    /// Runs `work(index of the band's first cell, band)` over the bands of an array.
-    pub fn each_band<T: Send, R: Send>(
-        &self,
-        cells: &mut [T],
-        work: impl Fn(usize, &mut [T]) -> R + Sync,
-    ) -> Vec<R> {
-        self.each(self.bands(cells), |(first, band)| work(first, band))
-    }
-
-    /// Runs `work` over some jobs, on several threads if the grid is large enough.
-    pub fn each<T: Send, R: Send>(
-        &self,
-        jobs: impl IntoIterator<Item = T>,
-        work: impl Fn(T) -> R + Sync,
-    ) -> Vec<R> {
-        let (mut jobs, work) = (jobs.into_iter(), &work);
-        if self.threads == 1 {
-            return jobs.map(work).collect();
-        }
-        match [jobs.next(), jobs.next(), jobs.next()] {
-            // Two jobs travel in the fork itself, which spares the other core some cache misses.
-            [Some(a), Some(b), None] => <[R; 2]>::from(rayon::join(move || work(a), move || work(b))).into(),
-            first => Vec::from_iter(first.into_iter().flatten().chain(jobs))
-                .into_par_iter()
-                .with_max_len(1)
-                .map(work)
-                .collect(),
-        }
     }
 
     fn rows(&self) -> Range<usize> {

@@ -5,6 +5,7 @@
 //! and each thread keeps to a stripe of them.
 
 mod accumulate;
+mod bands;
 mod carry;
 mod cells;
 mod clock;
@@ -172,9 +173,9 @@ impl CpuRun {
             self.ceiling = self.ceiling.saturating_add(self.model.rates.top_uplift);
         }
         if self.routed {
-            self.finish_flood()
+            self.finish_flood();
         } else {
-            self.flood_from_outlets()
+            self.flood_from_outlets();
         }
         self.failed = !self.is_in_range();
         self.clock.lap(Stage::Flood);

@@ -4,6 +4,7 @@
 //! a row more than it gives, so the steps before it also work out a halo, in the thread's scratch.
 
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 use itertools::izip;
 
@@ -52,6 +53,15 @@ impl Scratch {
     }
 }
 
+/// Scratch that no other thread holds: a stripe's own if it is free, since that is in its core's cache.
+fn borrow(scratch: &[Mutex<Scratch>], stripe: usize) -> MutexGuard<'_, Scratch> {
+    let free = scratch.iter().cycle().skip(stripe).find_map(|scratch| match scratch.try_lock() {
+        Err(TryLockError::WouldBlock) => None,
+        taken => Some(taken.expect("a sweep does not panic")),
+    });
+    free.expect("a cycle has no end")
+}
+
 /// The steps of a sweep that write every height.
 struct Wear<'a> {
     /// Without it, the heights are read as they stand.
@@ -91,10 +101,7 @@ impl CpuRun {
             izip!(grid.bands(&mut self.spare), self.beds.chunks_mut(grid.band_len), stale, &mut self.bands);
         let clocks = grid.each(bands, move |((first, surface), beds, stale, Band { rising, turns })| {
             let mut clock = Clock::start();
-            // A stripe keeps to its own scratch where it can, since that is in its core's cache.
-            let own_first = scratch.iter().cycle().skip(first / grid.band_len / grid.bands_a_stripe());
-            let mut scratch =
-                own_first.filter_map(|scratch| scratch.try_lock().ok()).next().expect("a cycle has no end");
+            let mut scratch = borrow(scratch, first / grid.band_len / grid.bands_a_stripe());
             wear.band(first, surface, &mut scratch, &mut clock);
             if then != Then::Stop && routed {
                 rising.dry(beds);
