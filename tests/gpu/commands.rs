@@ -50,6 +50,14 @@ pub fn bench_times_both_and_counts_the_gpus_work() {
     }
     let svg = std::fs::read_to_string(folder.path().join("bench.svg")).unwrap();
     assert!(svg.contains("&lt;a&gt; &amp; b") && svg.matches("<polyline").count() == 3);
+
+    let eroded = quell(folder.path(), "erode --size 70x40 --set erosion.passes=5 --out ground");
+    let of_file =
+        quell(folder.path(), "bench --input ground/height.tif --set erosion.passes=0 --backend gpu");
+    assert_eq!(of_file["rows"].as_array().unwrap().len(), 1);
+    assert_eq!(of_file["rows"][0]["width"], eroded["width"]);
+    let direct = quell(folder.path(), "erode --input ground/height.tif --set erosion.passes=0");
+    assert_eq!(of_file["rows"][0]["gpu"]["checksum"], direct["checksum"]);
 }
 
 pub fn doctor_finds_that_every_adapter_agrees() {

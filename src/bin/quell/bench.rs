@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use quell::erosion::gpu::{Gpu, GpuRun};
 use quell::erosion::{CpuRun, Model, Stage, check_parity};
-use quell::flags::Common;
-use quell::io::Output;
+use quell::flags::{Common, Sources};
 use quell::io::bench::{Adapter, Bench, Peer, Row};
 use quell::pipeline::Backend;
 use quell::pipeline::bench::{Timing, time_cpu, time_gpu};
@@ -13,7 +12,8 @@ use quell::{Error, Result};
 
 use crate::report::{self, Bar, Report};
 
-/// A software adapter would take minutes over more cells times passes than this.
+/// A software adapter would take minutes over more cells times passes than this, so it gets such a
+/// job only if it is asked for by name.
 const SOFTWARE_CELL_PASSES: usize = 8_000_000;
 
 /// Time the GPU against the CPU, by size and stage, and check that they agree
@@ -22,13 +22,13 @@ pub struct Args {
     /// The folder for bench.json and bench.svg
     #[arg(long, value_name = "DIR", default_value = "out/bench")]
     out: PathBuf,
-    /// The sides of the square regions to time after the region's own size; --size times just one
+    /// The sides of the square regions to time after the region's own size; --size or a starting file times just one
     #[arg(
         long,
         value_name = "N,..",
         value_delimiter = ',',
         default_value = "512,1024,2048,4096",
-        conflicts_with = "size"
+        conflicts_with_all = ["size", "project", "input", "uplift_map", "hardness_map", "outlet_map"]
     )]
     sides: Vec<u32>,
     /// Draw the times that benches/peer.py wrote beside ours
@@ -38,16 +38,20 @@ pub struct Args {
     common: Common,
     #[command(flatten)]
     report: Report,
+    #[command(flatten, next_help_heading = "Starting files")]
+    sources: Sources,
 }
 
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
-    let mut request = args.common.request()?;
+    let mut request = args.common.project(&args.sources)?.request;
     let settings = request.settings.clone();
-    let output = Output::new(&args.out).sparing(&args.peer);
+    let output = args.common.output(&args.out).sparing(&args.peer).sparing(args.sources.files());
     output.check(&["bench.json", "bench.svg"])?;
     let mut requests = vec![request.clone()];
-    for &side in args.sides.iter().filter(|_| args.common.size.is_none()) {
+    let from_files = args.sources.project.is_some() || args.sources.files().next().is_some();
+    let just_one = from_files || args.common.size.is_some();
+    for &side in args.sides.iter().filter(|_| !just_one) {
         request.settings.set("region.width", side.into())?;
         request.settings.set("region.height", side.into())?;
         requests.push(request.clone());
@@ -75,7 +79,11 @@ pub fn run(args: Args) -> Result<()> {
         let model = request.model()?;
         let cpu = time_cpu(&model)?;
         bar.show(2 * done as u64 + 1, 2 * requests.len() as u64);
-        let on_gpu = gpu.as_ref().map_or(Ok(None), |gpu| time_and_compare(gpu, &model, &cpu))?;
+        let insists = just_one && args.common.backend == Backend::Gpu;
+        let (width, height) = model.size();
+        let small = width * height * (model.passes() as usize + 20) <= SOFTWARE_CELL_PASSES;
+        let gpu = gpu.as_ref().filter(|gpu| !gpu.is_software() || small || insists);
+        let on_gpu = gpu.map_or(Ok(None), |gpu| time_and_compare(gpu, &model, &cpu))?;
         let row = row(&bench, &model, cpu, on_gpu);
         drop(bar);
         say(&lines(&row))?;
@@ -91,9 +99,6 @@ pub fn run(args: Args) -> Result<()> {
 /// The GPU's time, or `None` for a job that is too much for the adapter.
 fn time_and_compare(gpu: &Gpu, model: &Model, cpu: &Timing) -> Result<Option<Timing>> {
     let (width, height) = model.size();
-    if gpu.is_software() && width * height * (model.passes() as usize + 20) > SOFTWARE_CELL_PASSES {
-        return Ok(None);
-    }
     if let Err(error) = GpuRun::new(gpu, model) {
         report::note(&format!("skipping the GPU: {error}"));
         return Ok(None);
