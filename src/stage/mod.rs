@@ -36,7 +36,7 @@ use rayon::prelude::*;
 
 use self::{bed::Bed, design::Design, route::Route};
 use crate::error::Result;
-use crate::{Raster, Settings, fixed};
+use crate::{Raster, Settings, fixed, raster};
 
 /// The height of all water. Ground at or below it is wet.
 pub const WATER_LEVEL_M: f64 = 0.0;
@@ -74,6 +74,8 @@ impl Stage {
         plan.check()?;
         let knobs = &settings.stage;
         let route = Route::new(plan, knobs)?;
+        let least_bytes_a_cell = if knobs.weathering > 0.0 { 48 } else { 16 };
+        raster::check_memory((route.cells, route.cells), least_bytes_a_cell)?;
         let design = Design::new(plan);
         let corridor = Corridor::new(&route, &design);
         let clearance = corridor.clearance(&route, design.reach());
