@@ -134,6 +134,8 @@ fn a_job_that_memory_cannot_hold_is_refused() {
     };
     for line in [
         "inspect large.r16",
+        "erode --size 16384",
+        "board --size 3200",
         "erode --input a/height.tif --size 8000",
         "export a --to unreal --size 8129",
         "export a --to gltf --size 4000",

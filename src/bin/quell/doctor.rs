@@ -30,12 +30,15 @@ pub fn run(args: Args) -> Result<()> {
         let info = adapter.get_info();
         let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
         say(format!("{} ({backend}, {})", info.name, driver.trim()))?;
+        let software = info.device_type == wgpu::DeviceType::Cpu;
+        if software {
+            say("  a software adapter may take minutes to compile the kernels, the first time".into())?;
+        }
         let started = Instant::now();
         let gpu = Gpu::on_adapter(&adapter);
         let open = started.elapsed().as_secs_f64();
         let outcome = gpu.and_then(|gpu| gpu.check(args.common.seed.unwrap_or(0)));
         let check = started.elapsed().as_secs_f64() - open;
-        let software = info.device_type == wgpu::DeviceType::Cpu;
         let verdict = match &outcome {
             Ok(()) if software => {
                 "gives the same bits as the CPU; it is software, so `auto` never picks it".into()
@@ -56,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
         }));
     }
     if checks.is_empty() {
-        say(format!("GPU: {NO_ADAPTER}"))?;
+        say(format!("GPU: {NO_ADAPTER}. Only the viewer needs one"))?;
     }
     if args.report.json {
         report::print_json(&json!({ "threads": threads, "adapters": checks }))?;

@@ -86,5 +86,10 @@ impl Bar {
 /// Erodes a request behind a progress bar.
 pub fn erode(eroder: &mut Eroder, request: &Request) -> Result<Eroded> {
     let bar = Bar::new("eroding");
-    eroder.erode_watched(request, &mut |progress| bar.watch(progress))
+    let eroded = eroder.erode_watched(request, &mut |progress| bar.watch(progress))?;
+    drop(bar);
+    if let Some(cause) = &eroded.fallback {
+        note(&format!("note: the CPU took over, with the same result, as {cause}"));
+    }
+    Ok(eroded)
 }
