@@ -1,7 +1,7 @@
 //! Finding an adapter, and a device with the kernels compiled for it.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::faults::{failed, guarded, lost};
@@ -32,8 +32,8 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) kernels: Arc<Kernels>,
-    /// The kernels for small regions, compiled when first needed. With `None`, one tiling serves all.
-    small: Option<Arc<OnceLock<Arc<Kernels>>>>,
+    /// The kernels for small regions. With `None`, one tiling serves all.
+    small: Option<Arc<Kernels>>,
 }
 
 impl Gpu {
@@ -58,9 +58,15 @@ impl Gpu {
 
     /// Compiles the kernels on a device that the caller owns. WebGPU's default limits are enough.
     pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        let kernels = Kernels::compile(&device, Sources::built_in(), Tiling::large(&device.limits()))?;
-        let small = (device.adapter_info().device_type != wgpu::DeviceType::Cpu).then(Arc::default);
-        Ok(Self { device, queue, kernels: Arc::new(kernels), small })
+        let compile = |tiling| Kernels::compile(&device, Sources::built_in(), tiling).map(Arc::new);
+        let hardware = device.adapter_info().device_type != wgpu::DeviceType::Cpu;
+        // A driver can take seconds over each, which rayon's threads should not wait out.
+        let (large, small) = std::thread::scope(|scope| {
+            let small = hardware.then(|| scope.spawn(|| compile(Tiling::SMALL)));
+            let large = compile(Tiling::large(&device.limits()));
+            (large, small.map(|thread| thread.join().expect("compiling does not panic")))
+        });
+        Ok(Self { kernels: large?, small: small.transpose()?, device, queue })
     }
 
     /// What to ask of an adapter, so that regions may be as large as it allows and stages can be timed.
@@ -93,15 +99,9 @@ impl Gpu {
     }
 
     /// The same device, with the tiling that suits a region.
-    pub(super) fn suited_to(&self, cells: usize) -> Result<Self> {
-        let Some(small) = self.small.as_ref().filter(|_| cells <= SMALL_CELLS) else {
-            return Ok(self.clone());
-        };
-        let kernels = match small.get() {
-            Some(kernels) => kernels.clone(),
-            None => self.with_tiling(Tiling::SMALL)?.kernels,
-        };
-        Ok(Self { kernels: small.get_or_init(|| kernels).clone(), ..self.clone() })
+    pub(super) fn suited_to(&self, cells: usize) -> Self {
+        let small = self.small.as_ref().filter(|_| cells <= SMALL_CELLS);
+        Self { kernels: small.unwrap_or(&self.kernels).clone(), ..self.clone() }
     }
 
     /// The adapter's name.

@@ -35,7 +35,7 @@ impl GpuRun {
     /// # Errors
     /// [`Error::Gpu`] if the region is too large for the device.
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
-        let gpu = &gpu.suited_to(model.start.cells().len())?;
+        let gpu = &gpu.suited_to(model.start.cells().len());
         guarded(&gpu.device, || {
             Ok(Self {
                 model: model.clone(),
