@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::JoinHandle;
 
 use quell::{Error, Result};
 
@@ -49,6 +50,7 @@ impl<W, R> Hatch<W, R> {
 /// Turns each `W` that is wanted into an `R`. Wants that arrive while it works replace each other.
 pub struct Worker<W, R> {
     hatch: Arc<Hatch<W, R>>,
+    thread: Option<JoinHandle<()>>,
     asked: Option<W>,
     /// The last result. It stays through a failure.
     pub latest: Option<R>,
@@ -64,7 +66,7 @@ impl<W: Clone + PartialEq + Send + 'static, R: Send + 'static> Worker<W, R> {
         let trays = Mutex::new(Trays { wanted: None, made: None, working: false, closed: false });
         let hatch = Arc::new(Hatch { trays, bell: Condvar::new(), context: context.clone() });
         let inside = hatch.clone();
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             while let Some(want) = inside.next() {
                 // A bug in a job must not take unsaved painting down with it.
                 let made = match catch_unwind(AssertUnwindSafe(|| job(want, &inside))) {
@@ -79,7 +81,7 @@ impl<W: Clone + PartialEq + Send + 'static, R: Send + 'static> Worker<W, R> {
                 inside.context.request_repaint();
             }
         });
-        Self { hatch, asked: None, latest: None, failure: None }
+        Self { hatch, thread: Some(thread), asked: None, latest: None, failure: None }
     }
 
     /// Asks for something, unless it is what was last asked for.
@@ -105,9 +107,11 @@ impl<W: Clone + PartialEq + Send + 'static, R: Send + 'static> Worker<W, R> {
 }
 
 impl<W, R> Drop for Worker<W, R> {
+    /// Waits for the thread. If that dropped a device last, it could unload the driver under an exiting process.
     fn drop(&mut self) {
         self.hatch.trays().closed = true;
         self.hatch.bell.notify_one();
+        _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
@@ -144,5 +148,22 @@ mod tests {
         worker.ask(0);
         finish(&mut worker);
         assert_eq!((worker.latest, worker.failure.as_deref()), (Some(50), Some("zero")));
+    }
+
+    #[test]
+    fn a_dropped_worker_has_cancelled_its_job_and_let_go_of_what_that_held() {
+        let (held, (started, starts)) = (Arc::new(()), channel());
+        let its = held.clone();
+        let mut worker = Worker::<(), ()>::spawn(&egui::Context::default(), move |(), hatch| {
+            started.send(Arc::strong_count(&its)).unwrap();
+            loop {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                hatch.still_wanted()?;
+            }
+        });
+        worker.ask(());
+        assert_eq!(starts.recv(), Ok(2));
+        drop(worker);
+        assert_eq!(Arc::strong_count(&held), 1);
     }
 }

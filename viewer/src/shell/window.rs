@@ -94,9 +94,10 @@ impl Screen {
 }
 
 struct Open {
-    app: App,
     screen: Option<Screen>,
     window: Arc<Window>,
+    /// It is dropped after the window, as it waits for its threads.
+    app: App,
     title: String,
     /// Devices that have failed since a frame was last drawn at rest.
     faults: u32,
