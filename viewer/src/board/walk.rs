@@ -51,7 +51,8 @@ impl Walker {
             (Kind::Bench, _) => (centre + 0.25 * outward, -outward),
             _ => (centre + 0.95 * outward, -outward),
         };
-        (self.at, self.bearing, self.elevation) = (at.as_vec2(), facing.x.atan2(-facing.y) as f32, 0.0);
+        (self.at, self.bearing) = (at.as_vec2(), facing.x.atan2(-facing.y) as f32);
+        self.elevation = if node.key { 0.25 } else { 0.0 };
     }
 
     /// Follows the keys and the mouse.

@@ -121,6 +121,7 @@ impl Shape {
             Self::Tower => {
                 mesh.slab(vec3(-2.3, -1.0, -2.3), vec3(2.3, 18.0, 2.3), STONE);
                 mesh.limb(18.0 * Vec3::Y, 25.0 * Vec3::Y, [3.6, 0.0], 8, ROOF);
+                mesh.limb(18.0 * Vec3::Y, 17.0 * Vec3::Y, [3.6, 0.0], 8, ROOF);
                 mesh.slab(vec3(-0.6, 14.0, -2.35), vec3(0.6, 16.6, 2.35), DARK);
                 mesh.slab(vec3(-2.35, 14.0, -0.6), vec3(2.35, 16.6, 0.6), DARK);
                 mesh.slab(vec3(2.3, -1.0, -3.0), vec3(11.0, 4.5, 3.0), STONE);
@@ -178,7 +179,7 @@ impl Mesh {
 
     fn slab(&mut self, low: Vec3, high: Vec3, colour: Colour) {
         let corner = |i: u8| Vec3::select([i & 1 != 0, i & 2 != 0, i & 4 != 0].into(), high, low);
-        for face in [[2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5], [0, 2, 3, 1], [4, 5, 7, 6]] {
+        for face in [[2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5], [0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4]] {
             self.quad(face.map(corner), colour);
         }
     }
@@ -192,6 +193,7 @@ impl Mesh {
         self.facet([e, d, f], colour);
         self.quad([b, e, f, c], colour);
         self.quad([d, a, c, f], colour);
+        self.quad([a, d, e, b], colour);
     }
 
     /// A tapering rod.
