@@ -60,6 +60,8 @@ pub fn time_gpu(gpu: &Gpu, model: &Model) -> Result<Timing> {
         }
         Ok(Box::new(run) as Box<dyn Run>)
     };
+    // A driver may put off compiling until the first dispatch.
+    start(false)?.settle()?;
     let (mut timing, work) = best_of_some(model, || start(gpu.is_software()))?;
     let profile = if gpu.is_software() { work.clone() } else { time_once(model, start(true)?)?.1 };
     timing.stage_seconds = by_stage(&profile);

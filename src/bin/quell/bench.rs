@@ -129,9 +129,9 @@ fn heading(bench: &Bench) -> String {
         }
         Some(adapter) => format!("{}, copying at {:.0} GB/s", adapter.name, adapter.copy_bytes_per_s / 1e9),
     };
-    let stages = Stage::ALL.map(|stage| format!("{:>11}", stage.name())).concat();
+    let stages = Stage::ALL.map(|stage| format!(" {:>10}", stage.name())).concat();
     format!(
-        "cpu: {} threads\ngpu: {adapter}\n\n{:<16}{:>10}{:>9}{stages} (ms)",
+        "cpu: {} threads\ngpu: {adapter}\n\n{:<16}{:>10} {:>8}{stages} (ms)",
         bench.threads, "size", "ms", "ns/cell"
     )
 }
@@ -142,9 +142,9 @@ fn lines(row: &Row) -> String {
         let stage = |stage: Stage| {
             timing.stage_seconds.get(stage.name()).map_or("-".into(), |s| format!("{:.1}", s * 1e3))
         };
-        let stages = Stage::ALL.map(|each| format!("{:>11}", stage(each))).concat();
+        let stages = Stage::ALL.map(|each| format!(" {:>10}", stage(each))).concat();
         format!(
-            "{size:<12}{backend:<4}{:>10.1}{:>9.3}{stages}\n",
+            "{size:<12}{backend:<4}{:>10.1} {:>8.3}{stages}\n",
             timing.seconds * 1e3,
             timing.ns_per_cell_pass
         )

@@ -44,8 +44,11 @@ use crate::Result;
 use crate::fixed::NODATA;
 use crate::raster::check_memory;
 
-/// The arrays of a run with no maps, less the two that it frees, plus the region that it hands out.
-const BYTES_A_CELL: usize = 18;
+/// Bytes a cell of a run's arrays, without maps or a slope limit.
+const RUNNING_BYTES: usize = 17;
+
+/// Those of the arrays that it keeps to the end, and of the region that it then hands out.
+const ENDING_BYTES: usize = 18;
 
 /// A run on the CPU, on the threads of the current rayon pool.
 pub struct CpuRun {
@@ -100,7 +103,7 @@ impl CpuRun {
     /// A run that shares its work among at most some threads. One suits many runs side by side.
     pub fn on_threads(model: &Model, threads: usize) -> Result<Self> {
         let (maps, crags) = (usize::from(model.factors.is_some()), usize::from(model.rates.slide > 0));
-        check_memory(model.size(), BYTES_A_CELL + 8 * maps + crags)?;
+        check_memory(model.size(), ENDING_BYTES.max(RUNNING_BYTES + 8 * maps + crags))?;
         let grid = Grid::new(model.size(), threads);
         let at_once = if grid.threads == 1 { 1 } else { rayon::current_num_threads().min(grid.band_count()) };
         let mut run = Self {
