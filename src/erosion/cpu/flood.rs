@@ -12,8 +12,7 @@ use super::water::{DRY, Water};
 use crate::erosion::flow::OUTSIDE;
 use crate::fixed::LIMIT;
 
-/// With over one cell in this many raised, tiles are quicker: across a wide flat, a list of cells
-/// lowers each one many times.
+/// With over one cell in this many raised, lowering whole tiles in vectors is quicker.
 const WIDE_FLOOD: usize = 16;
 
 impl CpuRun {
@@ -45,9 +44,9 @@ impl CpuRun {
             return self.lower_by_tiles();
         }
         for (band, first) in self.bands.iter().zip((0..).step_by(grid.band_len)) {
-            seams.loose.extend(band.rising.loose.iter().map(|cell| first + cell));
+            water.lower(band.rising.loose.iter().map(|cell| first + cell));
         }
-        water.lower(&seams.loose);
+        water.lower(seams.loose.iter().copied());
     }
 
     /// Whether every cell is within the range of heights. It looks only if the ceiling is not.

@@ -1,5 +1,7 @@
 //! Raising and lowering water cell by cell.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use wide::{i32x4, u8x16, u32x4};
@@ -32,11 +34,11 @@ const INWARD: [u8; 16] = {
     inward
 };
 
-/// A cell and a level.
-#[derive(Clone, Copy)]
+/// A level for a cell. Offers order by level.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Offer {
-    cell: u32,
     level: i32,
+    cell: u32,
 }
 
 /// A band or the whole grid. Cells are counted from its start.
@@ -141,28 +143,27 @@ impl Water<'_> {
         }
     }
 
-    /// Lowers the water from its loose cells on.
-    pub fn lower(&mut self, loose: &[u32]) {
-        let mut offers = Vec::new();
-        for &cell in loose {
+    /// Lowers the water from some loose cells on, the lowest first, so that few cells move twice.
+    pub fn lower(&mut self, loose: impl Iterator<Item = u32>) {
+        let from_lowest = |cell: u32| {
             let around = self.patch(cell, NEIGHBOURS).map(|cell| self.surface[cell as usize]);
-            offers.push(self.offer_over(around.fold(NODATA, i32::min), cell));
-        }
-        while !offers.is_empty() {
-            for Offer { cell, level } in std::mem::take(&mut offers) {
-                let at = cell as usize;
-                if level >= self.surface[at] {
-                    continue;
-                }
-                self.surface[at] = level;
-                self.note_moved(at);
-                if level == self.beds[at] {
-                    self.beds[at] = DRY;
-                }
-                let wet_above = self.below(self.beds, cell, DRY) & !self.below(self.surface, cell, level + 2);
-                let around = self.patch(cell, wet_above).map(|cell| self.offer_over(level, cell));
-                offers.extend(around.filter(|offer| offer.level < self.surface[offer.cell as usize]));
+            Reverse(self.offer_over(around.fold(NODATA, i32::min), cell))
+        };
+        let mut offers: BinaryHeap<_> = loose.map(from_lowest).collect();
+        while let Some(Reverse(Offer { cell, level })) = offers.pop() {
+            let at = cell as usize;
+            if level >= self.surface[at] {
+                continue;
             }
+            self.surface[at] = level;
+            self.note_moved(at);
+            if level == self.beds[at] {
+                self.beds[at] = DRY;
+            }
+            let wet_above = self.below(self.beds, cell, DRY) & !self.below(self.surface, cell, level + 2);
+            let around = self.patch(cell, wet_above).map(|cell| self.offer_over(level, cell));
+            offers
+                .extend(around.filter(|offer| offer.level < self.surface[offer.cell as usize]).map(Reverse));
         }
     }
 
