@@ -47,9 +47,14 @@ impl Inputs {
         Ok(Start::new(seed, settings, self)?.hardness().map(Cow::into_owned))
     }
 
+    /// The region's columns and rows: those of any starting heights, or else the knobs'.
+    pub(crate) fn size(&self, knobs: &settings::Region) -> (usize, usize) {
+        self.heights.as_ref().map_or((knobs.width as usize, knobs.height as usize), Raster::size)
+    }
+
     /// The region's size, once every raster is found to have it and to hold sound values.
     pub(super) fn checked_size(&self, knobs: &settings::Region) -> Result<(usize, usize)> {
-        let size = self.heights.as_ref().map_or((knobs.width as usize, knobs.height as usize), Raster::size);
+        let size = self.size(knobs);
         raster::check_size(size.0, size.1)?;
         self.heights.iter().try_for_each(check_heights)?;
         self.uplift.iter().try_for_each(|map| check_factors("uplift map", map, size))?;

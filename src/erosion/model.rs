@@ -27,6 +27,9 @@ pub struct Model {
 }
 
 impl Model {
+    /// The memory of a job and of the region that it gives, on either back end.
+    pub(crate) const LEAST_BYTES_A_CELL: usize = 14;
+
     /// Checks a job and generates whatever `inputs` leaves out.
     pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
         let start = Start::new(seed, settings, inputs)?;
@@ -40,6 +43,17 @@ impl Model {
             &start.outlets,
             maps,
         )
+    }
+
+    /// A job that only finds how some ground drains.
+    pub(crate) fn draining(
+        seed: u64,
+        mut settings: Settings,
+        cell_m: f64,
+        heights: Raster<i32>,
+    ) -> Result<Self> {
+        (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (cell_m, 0, 0.0);
+        Self::new(seed, &settings, &Inputs { heights: Some(heights), ..Inputs::default() })
     }
 
     /// A job from parts that are known to be sound. The maps are those of uplift and hardness.

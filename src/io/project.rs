@@ -18,9 +18,7 @@ pub struct Project {
 impl Project {
     /// The region's columns and rows.
     pub fn size(&self) -> (usize, usize) {
-        let region = &self.request.settings.region;
-        let knobs = (region.width as usize, region.height as usize);
-        self.request.inputs.heights.as_ref().map_or(knobs, |heights| heights.size())
+        self.request.size()
     }
 
     /// The starting heights and maps, to change.

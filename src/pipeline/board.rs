@@ -9,7 +9,7 @@ use crate::ground::{self, Ground};
 use crate::hex::Tile;
 use crate::layers::Layers;
 use crate::layout::{Layout, Pins, Regeneration, Walks, layout};
-use crate::{Raster, Settings, random};
+use crate::{Settings, random};
 
 /// Ground with a layout on it.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +29,7 @@ impl Board {
     pub fn check_request(request: &Request) -> Result<()> {
         let settings = &request.settings;
         settings.validate()?;
-        ground::check_room(region_size(request), settings.region.cell_m, settings)
+        ground::check_room(request.size(), settings.region.cell_m, settings)
     }
 
     /// Picks a region's window and lays out its first board.
@@ -72,12 +72,6 @@ impl Board {
     pub fn layers(&self) -> Layers<'_> {
         Layers::new(&self.ground, &self.layout)
     }
-}
-
-/// The columns and rows of the region that a request gives.
-pub(super) fn region_size(request: &Request) -> (usize, usize) {
-    let knobs = &request.settings.region;
-    request.inputs.heights.as_ref().map_or((knobs.width as usize, knobs.height as usize), Raster::size)
 }
 
 fn layout_seed(seed: u64, count: u32) -> u64 {

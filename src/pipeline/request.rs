@@ -22,6 +22,11 @@ impl Request {
         Self { seed, settings, inputs: Arc::default() }
     }
 
+    /// The region's columns and rows.
+    pub fn size(&self) -> (usize, usize) {
+        self.inputs.size(&self.settings.region)
+    }
+
     /// The erosion job.
     pub fn model(&self) -> Result<Model> {
         Model::new(self.seed, &self.settings, &self.inputs)

@@ -72,8 +72,7 @@ pub fn run(args: Args) -> Result<()> {
     let adapter = gpu.as_ref().map(describe).transpose()?;
     let mut bench = Bench { threads: rayon::current_num_threads(), adapter, peer, rows: Vec::new() };
 
-    let say = |text: &str| if args.report.json { Ok(()) } else { report::print(text) };
-    say(&heading(&bench))?;
+    args.report.say(&heading(&bench))?;
     for (done, request) in requests.iter().enumerate() {
         let bar = Bar::new("timing");
         let model = request.model()?;
@@ -86,7 +85,7 @@ pub fn run(args: Args) -> Result<()> {
         let on_gpu = gpu.map_or(Ok(None), |gpu| time_and_compare(gpu, &model, &cpu))?;
         let row = row(&bench, &model, cpu, on_gpu);
         drop(bar);
-        say(&lines(&row))?;
+        args.report.say(&lines(&row))?;
         bench.rows.push(row);
     }
     let files = bench.add_files(request.seed, &settings, output).commit()?;

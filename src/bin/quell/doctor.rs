@@ -23,16 +23,16 @@ pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let threads = rayon::current_num_threads();
     // A driver may compile for a long time, so each line is printed as soon as it is known.
-    let say = |line: String| if args.report.json { Ok(()) } else { report::print(&line) };
-    say(format!("CPU: {threads} threads"))?;
+    args.report.say(&format!("CPU: {threads} threads"))?;
     let (mut checks, mut failures) = (Vec::new(), 0);
     for adapter in adapters() {
         let info = adapter.get_info();
         let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
-        say(format!("{} ({backend}, {})", info.name, driver.trim()))?;
+        args.report.say(&format!("{} ({backend}, {})", info.name, driver.trim()))?;
         let software = info.device_type == wgpu::DeviceType::Cpu;
         if software {
-            say("  a software adapter may take minutes to compile the kernels, the first time".into())?;
+            args.report
+                .say("  a software adapter may take minutes to compile the kernels, the first time")?;
         }
         let started = Instant::now();
         let gpu = Gpu::on_adapter(&adapter);
@@ -46,7 +46,9 @@ pub fn run(args: Args) -> Result<()> {
             Ok(()) => "gives the same bits as the CPU".into(),
             Err(error) => format!("FAILS, so use --backend cpu: {error}"),
         };
-        say(format!("  {verdict}\n  opened in {open:.1} s and checked in {check:.1} s, with any compiling"))?;
+        args.report.say(&format!(
+            "  {verdict}\n  opened in {open:.1} s and checked in {check:.1} s, with any compiling"
+        ))?;
         failures += usize::from(outcome.is_err());
         checks.push(json!({
             "name": info.name,
@@ -59,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
         }));
     }
     if checks.is_empty() {
-        say(format!("GPU: {NO_ADAPTER}. Only the viewer needs one"))?;
+        args.report.say(&format!("GPU: {NO_ADAPTER}. Only the viewer needs one"))?;
     }
     if args.report.json {
         report::print_json(&json!({ "threads": threads, "adapters": checks }))?;

@@ -18,6 +18,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// Prints some text, unless standard output is kept for `--json`.
+    #[cfg(feature = "gpu")]
+    pub fn say(&self, text: &str) -> Result<()> {
+        if self.json { Ok(()) } else { print(text) }
+    }
+
     /// Prints `object` under `--json`, or else a summary and the files written, as messages.
     pub fn done(&self, object: &impl serde::Serialize, summary: &str, files: &[PathBuf]) -> Result<()> {
         if self.json {

@@ -16,7 +16,7 @@ use super::meet::Moves;
 use super::route::{redirect, route_stale};
 use super::sweep::Band;
 use crate::erosion::Stage;
-use crate::erosion::flow::{OUTLET, OUTSIDE};
+use crate::erosion::flow::OUTLET;
 
 /// With over one cell in this many turned, counting afresh is quicker.
 const RECOUNT: usize = 16;
@@ -31,7 +31,7 @@ impl CpuRun {
         // Most of the cells under a wide flood turn.
         let turned = |band: &Band| if band.rising.overflowed { band.rising.count } else { band.turns.len() };
         let recounts = !self.routed || self.bands.iter().map(turned).sum::<usize>() > grid.len() / RECOUNT;
-        let (bands, cells) = (grid.bands_a_stripe(), grid.bands_a_stripe() * grid.band_len);
+        let (bands, cells) = (grid.bands_a_stripe(), grid.stripe_len());
         let stripes = izip!(
             (0..).step_by(cells),
             self.flow.chunks_mut(cells),
@@ -81,7 +81,7 @@ impl CpuRun {
             rest.parcels.append(&mut moves.parcels);
         }
         Tree { grid, first: 0, links: &mut self.links }.meet_all(&mut rest);
-        let cells = grid.bands_a_stripe() * grid.band_len;
+        let cells = grid.stripe_len();
         while rest.parcels.len() * (cells / grid.stride) > FORKED_STEPS {
             for parcel in rest.parcels.drain(..) {
                 self.moves[parcel.cell as usize / cells].parcels.push(parcel);
@@ -102,7 +102,7 @@ impl Tree<'_> {
         };
         let receivers = Vec::from_iter(flow.iter().zip(0..).map(receiver));
         for (link, &flow) in self.links.iter_mut().zip(flow) {
-            *link = Link::new(u32::from(direction(flow) != OUTSIDE), direction(flow));
+            *link = Link::alone(direction(flow));
         }
         add_down(&receivers, self.links);
         let rim = self.grid.reach.min(flow.len());

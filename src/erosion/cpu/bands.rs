@@ -35,6 +35,11 @@ impl Grid {
         self.band_count().div_ceil(self.threads)
     }
 
+    /// The cells in a thread's stripe.
+    pub fn stripe_len(&self) -> usize {
+        self.bands_a_stripe() * self.band_len
+    }
+
     /// A band's cells, counted from its start, that lie within the span and `margin` from its ends.
     pub fn inside(&self, band: &Range<usize>, margin: usize) -> Range<usize> {
         let inner = self.clip(band.start + margin..band.end.saturating_sub(margin));

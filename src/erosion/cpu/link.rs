@@ -24,6 +24,12 @@ impl Link {
         Self(area << AREA_SHIFT | u32::from(direction))
     }
 
+    /// A cell that drains only itself, or nothing if it has no data.
+    #[inline(always)]
+    pub fn alone(direction: u8) -> Self {
+        Self::new(u32::from(direction != OUTSIDE), direction)
+    }
+
     #[inline(always)]
     pub fn direction(self) -> u8 {
         direction(self.0 as u8)

@@ -150,8 +150,7 @@ impl CpuRun {
     fn forget_drainage(&mut self) {
         let model = &self.model;
         self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y) as u8);
-        let unrouted = |role| Link::new(u32::from(role != OUTSIDE), role);
-        self.links = self.grid.pad(unrouted(OUTSIDE), |x, y| unrouted(model.roles[(x, y)]));
+        self.links = self.grid.pad(Link::alone(OUTSIDE), |x, y| Link::alone(model.roles[(x, y)]));
         let (width, height) = model.size();
         let border = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
         let mut border = border.chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));

@@ -101,7 +101,7 @@ impl CpuRun {
             izip!(grid.bands(&mut self.spare), self.beds.chunks_mut(grid.band_len), stale, &mut self.bands);
         let clocks = grid.each(bands, move |((first, surface), beds, stale, Band { rising, turns })| {
             let mut clock = Clock::start();
-            let mut scratch = borrow(scratch, first / grid.band_len / grid.bands_a_stripe());
+            let mut scratch = borrow(scratch, first / grid.stripe_len());
             wear.band(first, surface, &mut scratch, &mut clock);
             if then != Then::Stop && routed {
                 rising.dry(beds);

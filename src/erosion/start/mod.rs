@@ -9,15 +9,12 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use self::field::{Field, fractal};
-use super::Inputs;
+use super::{Inputs, Model};
 use crate::error::Result;
 use crate::{Raster, fixed, random, raster, settings};
 
 /// Cells between the lattice points of a noise field.
 const NOISE_STEP: usize = 4;
-
-/// A model and the region that it gives, on either back end.
-const BYTES_A_CELL: usize = 14;
 
 /// A job's outlets, from which the rest of its start follows. What is given wins over what is generated.
 pub(super) struct Start<'a> {
@@ -35,7 +32,7 @@ impl<'a> Start<'a> {
         settings.validate()?;
         let knobs = &settings.region;
         let (width, height) = inputs.checked_size(knobs)?;
-        raster::check_memory((width, height), BYTES_A_CELL)?;
+        raster::check_memory((width, height), Model::LEAST_BYTES_A_CELL)?;
         let sea_floor =
             (knobs.sea > 0.0 && inputs.heights.is_none()).then(|| sea::floor(seed, knobs, (width, height)));
         let outlets = inputs.outlets.as_ref().map(Cow::Borrowed).unwrap_or_else(|| {

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::scene::{Grid, Samples, Scene};
-use crate::erosion::{Inputs, Model, Region};
+use crate::erosion::{Model, Region};
 use crate::io::canvas::{ROUNDER, cover};
 use crate::layers::detail::Erode;
 use crate::{Raster, Result, Settings, fixed};
@@ -93,11 +93,9 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
 
 /// [`of_drainage`] for a scene that keeps none, by routing water over its heights on the grid `from`.
 pub(super) fn by_draining(scene: &dyn Scene, from: &Grid, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
-    let mut settings = Settings::default();
-    (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (from.cell_m, 0, 0.0);
     let heights = scene.heights(from).map(|&metres| fixed::or_nodata(metres.into()));
-    let inputs = Inputs { heights: Some(heights), ..Inputs::default() };
-    Ok(of_drainage(&*erode(&Model::new(scene.identity().1, &settings, &inputs)?)?, from, grid))
+    let model = Model::draining(scene.identity().1, Settings::default(), from.cell_m, heights)?;
+    Ok(of_drainage(&*erode(&model)?, from, grid))
 }
 
 /// White lines through `(point, width in metres)`, each at least a sample wide.

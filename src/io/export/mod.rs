@@ -30,7 +30,7 @@ use super::board::SavedBoard;
 use super::canvas::rounded;
 use super::sidecar::Sidecar;
 use super::{Output, Project};
-use crate::erosion::Region;
+use crate::erosion::{Model, Region};
 use crate::error::{Result, refuse};
 use crate::layers::detail::{self, Erode};
 use crate::pipeline::Request;
@@ -92,11 +92,9 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
 }
 
 fn with_detail(request: &Request, coarse: &Region, levels: u32, erode: &mut Erode) -> Result<Arc<Region>> {
-    /// The finest level's job and result, on any back end.
-    const LEAST_BYTES_A_CELL: usize = 14;
     let (width, height) = coarse.heights.size();
     detail::check_levels((width, height), levels)?;
-    raster::check_memory((width << levels, height << levels), LEAST_BYTES_A_CELL)?;
+    raster::check_memory((width << levels, height << levels), Model::LEAST_BYTES_A_CELL)?;
     detail::region(request.seed, &request.settings, &request.inputs, coarse, levels, erode)
 }
 

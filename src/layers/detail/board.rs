@@ -6,7 +6,7 @@ use glam::{DVec2, FloatExt};
 
 use super::channels::Channels;
 use super::{Erode, check_levels, refine};
-use crate::erosion::{Inputs, Model};
+use crate::erosion::Model;
 use crate::ground::{Ground, cubic_m};
 use crate::layers::nearby::Nearby;
 use crate::layers::{Layers, TRAIL_WIDTH_M};
@@ -43,11 +43,9 @@ impl Ravines {
     /// Some ground with `levels` doublings of detail. `seed` is the board's.
     pub fn new(seed: u64, ground: &Ground, levels: u32, erode: &mut Erode) -> Result<Self> {
         check_levels(ground.heights().size(), levels)?;
-        let mut settings = ground.settings().clone();
-        (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) =
-            (ground.cell_m(), 0, 0.0);
-        let inputs = Inputs { heights: Some(ground.heights().clone()), ..Inputs::default() };
-        let drained = erode(&Model::new(seed, &settings, &inputs)?)?;
+        let settings = ground.settings();
+        let drained =
+            erode(&Model::draining(seed, settings.clone(), ground.cell_m(), ground.heights().clone())?)?;
         let fine = Arc::unwrap_or_clone(refine(seed, &settings.erosion, None, &drained, levels, erode)?);
         Ok(Self {
             heights: fine.heights.into(),

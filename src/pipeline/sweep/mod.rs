@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::board::{Board, region_size};
+use super::board::Board;
 use super::{Eroded, Eroder, Request};
 use crate::error::{Error, Result, refuse};
 use crate::ground::{Candidate, Ground, pick_window, rank_windows};
@@ -278,7 +278,7 @@ impl Sweep {
 fn next_batch(requests: impl Iterator<Item = Request>) -> Vec<Request> {
     let (mut batch, mut cells) = (Vec::new(), 0);
     for request in requests {
-        let (width, height) = region_size(&request);
+        let (width, height) = request.size();
         cells += width * height;
         batch.push(request);
         if cells >= BATCH_CELLS {
