@@ -7,13 +7,12 @@
 //
 // A "port" is a cell on a tile's rim, numbered through all tiles. `words` holds the spot that each
 // spot drains to, or itself where a path ends, and `sums` the change in area.
+//
+// Every walk is also counted, so that it ends even if a caller has written a cycle into `flow`.
 
 const NO_PORT = 0xffffffffu;
 // A parcel that has further to go than this goes on in the next dispatch.
 const HOPS = 1024u;
-// With no more tiles than this, and few parcels, each tile follows every parcel for itself, which
-// saves a dispatch.
-const FEW_TILES = 256u;
 
 fn port_at(local: vec2i) -> u32 {
     let at = vec2u(origin + local) % TILE;
@@ -44,7 +43,7 @@ fn move_area(spot: u32, old_direction: u32, area: u32) {
     var joins = words[spot];
     if old_direction < OUTLET {
         var leaves = beside(spot, old_direction, PITCH);
-        while joins != leaves {
+        for (var left = 2u * SPOTS; joins != leaves && left > 0u; left--) {
             let joins_first = level(joins) > level(leaves);
             let higher = select(leaves, joins, joins_first);
             let next = words[higher];
@@ -65,12 +64,10 @@ fn move_area(spot: u32, old_direction: u32, area: u32) {
 
 fn add_downstream(first: u32, amount: u32) {
     var spot = first;
-    loop {
+    for (var left = SPOTS; left > 0u;) {
         atomicAdd(&sums[spot], amount);
         let next = words[spot];
-        if next == spot {
-            break;
-        }
+        left = select(left - 1u, 0u, next == spot);
         spot = next;
     }
 }
@@ -79,7 +76,9 @@ fn add_downstream(first: u32, amount: u32) {
 fn find_shortcuts() {
     for (var rim = THREADS - 1u - lane; rim < PORTS; rim += THREADS) {
         var spot = port_spot(rim);
-        for (var next = words[spot]; next != spot; next = words[spot]) {
+        for (var left = SPOTS; left > 0u;) {
+            let next = words[spot];
+            left = select(left - 1u, 0u, next == spot);
             spot = next;
         }
         tiles[tile].shortcuts[rim] = select(port_at(local_of(spot)), NO_PORT, in_tile(local_of(spot)));
@@ -145,11 +144,12 @@ fn accumulate_inflow() {
     }
     clear_paths();
     workgroupBarrier();
-    for (; port != NO_PORT; port = tiles[port / PORTS].shortcuts[port % PORTS]) {
+    for (var left = FEW_TILES * PORTS; port != NO_PORT && left > 0u; left--) {
         if port / PORTS == tile {
             atomicAdd(&levels[port % PORTS], carried);
             fed = true;
         }
+        port = tiles[port / PORTS].shortcuts[port % PORTS];
     }
     if !anyone(fed, 1u) {
         return;

@@ -5,7 +5,7 @@
 // are monotone, so a stale read costs a round but never a bit. A tile settles in workgroup memory,
 // and wakes a neighbour only if that has a cell that must follow.
 
-// Relaxations between two votes, and the most votes before a tile wakes itself for another round.
+// Relaxations between two votes, and the most votes earlier a tile wakes itself for another round.
 const RELAXATIONS = 4u;
 const VOTES = 64u;
 
@@ -14,12 +14,35 @@ fn flood_step(word: u32) -> i32 {
 }
 
 fn wake(woken: u32) {
-    atomicStore(&tiles[woken].woken[slot], turn.serial + 1u);
+    atomicStore(&tiles[woken].woken[turn.serial % 2u], turn.serial + 1u);
     atomicStore(&status.slots[slot].pending, 1u);
 }
 
 fn on_rim(local: vec2i) -> bool {
     return any(vec2u(local - 1) >= vec2u(TILE - 2u));
+}
+
+// Sets where the flood starts from. Lakes start where they last stood, so still water settles at once.
+fn flood_begin() {
+    for (var k = 0u; k < OWNED; k++) {
+        if on_grid(owned(k)) {
+            let cell = cell_at(owned(k));
+            let word = flow[cell];
+            var start = ground[cell];
+            if FUSED && turn.done < job.passes {
+                start = lifted(cell, start);
+                ground[cell] = start;
+            }
+            if job.lakes != 0u && (word & FLOODED) != 0u {
+                start = max(start, min(atomicLoad(&surface[cell]) + job.lake_rise, LIMIT));
+            }
+            // With no drainage tree to start from, the flood comes down from above everything.
+            atomicStore(&surface[cell], select(start, NODATA, turn.routed == 0u && erodes(word)));
+        }
+    }
+    if lane == 0u {
+        tiles[tile].wet = 1u;
+    }
 }
 
 // `words` holds the halo's flow words.
@@ -39,20 +62,20 @@ fn flood_raise() {
 // Raises the tile in `levels`. `first` says that this is its first visit of the pass.
 fn raise_tile(own: array<u32, OWNED>, first: bool) {
     var below: array<u32, OWNED>;
-    var steps: array<i32, OWNED>;
-    var before: array<i32, OWNED>;
+    var rises: array<i32, OWNED>;
+    var earlier: array<i32, OWNED>;
     for (var k = 0u; k < OWNED; k++) {
         below[k] = beside(spot_at(owned(k)), direction(own[k]), PITCH);
-        steps[k] = select(0, flood_step(own[k]), erodes(own[k]));
-        before[k] = level(spot_at(owned(k)));
+        rises[k] = select(0, flood_step(own[k]), erodes(own[k]));
+        earlier[k] = level(spot_at(owned(k)));
     }
-    var now = before;
+    var now = earlier;
     var votes = 1u;
     for (; votes <= VOTES; votes++) {
         var changed = false;
         for (var r = 0u; r < RELAXATIONS; r++) {
             for (var k = 0u; k < OWNED; k++) {
-                let needed = min(level(below[k]) + steps[k], NODATA);
+                let needed = min(level(below[k]) + rises[k], NODATA);
                 if needed > now[k] {
                     now[k] = needed;
                     atomicStore(&levels[spot_at(owned(k))], needed);
@@ -64,7 +87,7 @@ fn raise_tile(own: array<u32, OWNED>, first: bool) {
             break;
         }
     }
-    if lane == 0u && (votes > 1u || first) {
+    if lane == 0u && (votes > 1u || (first && job.lakes == 0u)) {
         tiles[tile].wet = u32(votes > 1u);
     }
     if lane == 0u && votes > VOTES {
@@ -72,17 +95,17 @@ fn raise_tile(own: array<u32, OWNED>, first: bool) {
     }
 
     for (var k = 0u; k < OWNED; k++) {
-        write_back(owned(k), before[k], now[k], true);
+        write_back(owned(k), earlier[k], now[k], true);
     }
 }
 
 // `words` holds the halo's flow words, and `sums` its ground.
 fn flood_lower() {
     var floors: array<i32, OWNED>;
-    var steps: array<i32, OWNED>;
+    var rises: array<i32, OWNED>;
     for (var k = 0u; k < OWNED; k++) {
         floors[k] = ground_at(owned(k));
-        steps[k] = flood_step(flow_at(owned(k)));
+        rises[k] = flood_step(flow_at(owned(k)));
     }
     for (var i = lane; i < HALO; i += THREADS) {
         let place = halo_place(i);
@@ -92,18 +115,18 @@ fn flood_lower() {
     load_surface();
     workgroupBarrier();
 
-    var before: array<i32, OWNED>;
+    var earlier: array<i32, OWNED>;
     for (var k = 0u; k < OWNED; k++) {
-        before[k] = level(spot_at(owned(k)));
+        earlier[k] = level(spot_at(owned(k)));
     }
-    var now = before;
+    var now = earlier;
     var votes = 1u;
     for (; votes <= VOTES; votes++) {
         var changed = false;
         for (var r = 0u; r < RELAXATIONS / 2u; r++) {
             for (var k = 0u; k < OWNED; k++) {
                 if now[k] > floors[k] {
-                    let enough = max(floors[k], lowest_neighbour(spot_at(owned(k))) + steps[k]);
+                    let enough = max(floors[k], lowest_neighbour(spot_at(owned(k))) + rises[k]);
                     if enough < now[k] {
                         now[k] = enough;
                         atomicStore(&levels[spot_at(owned(k))], enough);
@@ -121,7 +144,7 @@ fn flood_lower() {
     }
 
     for (var k = 0u; k < OWNED; k++) {
-        write_back(owned(k), before[k], now[k], false);
+        write_back(owned(k), earlier[k], now[k], false);
     }
 }
 
@@ -136,8 +159,8 @@ fn lowest_neighbour(spot: u32) -> i32 {
 }
 
 // Stores a cell that has moved, and wakes each tile with a cell that must follow it.
-fn write_back(local: vec2i, before: i32, now: i32, raised: bool) {
-    if now != before {
+fn write_back(local: vec2i, earlier: i32, now: i32, raised: bool) {
+    if now != earlier {
         atomicStore(&surface[cell_at(local)], now);
         if on_rim(local) {
             for (var d = 0u; d < 8u; d++) {
@@ -159,11 +182,12 @@ fn follows(spot: u32, towards: u32, moved: i32, raised: bool) -> bool {
     return max(i32(atomicLoad(&sums[spot])), moved + flood_step(word)) < level(spot);
 }
 
-// After the last flood, the flooded heights are the result.
+// After the last flood, filled heights are the result. `surface` keeps the ground that lay under them.
 fn flood_keep() {
     for (var k = 0u; k < OWNED; k++) {
-        if on_grid(owned(k)) {
-            ground[cell_at(owned(k))] = surface_at(owned(k));
+        if on_grid(owned(k)) && job.lakes == 0u {
+            let cell = cell_at(owned(k));
+            ground[cell] = atomicExchange(&surface[cell], ground[cell]);
         }
     }
 }

@@ -1,5 +1,5 @@
-// Routing: each cell drains to its steepest neighbour. The tile's share of accumulation follows in
-// the same turn, while the old and new receivers are at hand.
+// Routing: each cell drains to its steepest neighbour (D8), or with wander to the steepest by its own
+// weights. The tile's share of accumulation follows in the same turn, while the old and new receivers are at hand.
 
 fn route() {
     var old: array<u32, OWNED>;
@@ -25,8 +25,8 @@ fn route() {
             // It may not drain, so end every path here.
             word = OUTLET;
         } else if erodes(word) {
-            word = (word & ~DIRECTION_MASK) | steepest(spot);
-            if turn.done + 1u >= job.passes {
+            word = (word & ~DIRECTION_MASK) | receiver(spot, word);
+            if turn.done + 1u >= job.passes || job.lakes != 0u {
                 word = (word & ~FLOODED) | select(0u, FLOODED, level(spot) > ground[cell]);
             }
             if word != old[k] {
@@ -52,6 +52,26 @@ fn route() {
     workgroupBarrier();
     send_parcels();
     add_sums();
+}
+
+fn receiver(spot: u32, word: u32) -> u32 {
+    var heading = steepest(spot);
+    if job.wander_side != 0u {
+        let spread = (word >> WANDER_SHIFT) * WANDER_FACTOR;
+        let digits = spread ^ (spread >> 15u);
+        var best = vec2i(0);
+        var lower = 0u;
+        for (var d = 0u; d < 8u; d++) {
+            let loss = ((digits >> (4u * d)) & 0xfu) * select(job.wander_side, job.wander_diagonal, d >= FIRST_DIAGONAL);
+            let weight = select(SIDE_WEIGHT, DIAGONAL_WEIGHT, d >= FIRST_DIAGONAL) - (loss >> 4u);
+            let drop = level(spot) - level(beside(spot, d, PITCH));
+            let pull = (drop >> DROP_SHIFT) * i32(weight);
+            best = select(best, vec2i(pull, i32(d)), pull > best.x);
+            lower += u32(drop > 0);
+        }
+        heading = select(heading, u32(best.y), lower >= OPEN_SLOPE && best.x > 0);
+    }
+    return heading;
 }
 
 fn steepest(spot: u32) -> u32 {

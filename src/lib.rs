@@ -37,7 +37,7 @@ pub use raster::Raster;
 pub use settings::Settings;
 
 /// The version of the generating algorithms. It rises whenever a seed's result changes.
-pub const GENERATOR: u32 = 1;
+pub const GENERATOR: u32 = 2;
 
 /// Runs the README's program as a test.
 #[cfg(doctest)]

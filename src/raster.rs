@@ -119,6 +119,13 @@ impl<T> Raster<T> {
         &self.cells[y * self.width..][..self.width]
     }
 
+    /// A column past the last would otherwise land in the next row.
+    #[inline]
+    #[track_caller]
+    fn check_column(&self, x: usize) {
+        assert!(x < self.width, "a column lies off the raster");
+    }
+
     /// A cell, or `None` off the grid.
     pub fn get(&self, x: isize, y: isize) -> Option<&T> {
         let (x, y) = (x as usize, y as usize);
@@ -135,6 +142,16 @@ impl<T> Raster<T> {
     /// A raster of the same size, with each cell converted.
     pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Raster<U> {
         Raster::new(self.width, self.height, self.cells.iter().map(convert).collect())
+    }
+
+    /// As [`Self::map`], on all cores when it is large.
+    pub fn par_map<U: Clone + Default + Send>(&self, convert: impl Fn(&T) -> U + Sync) -> Raster<U>
+    where
+        T: Sync,
+    {
+        Raster::from_rows(self.width, self.height, |y, row| {
+            row.iter_mut().zip(self.row(y)).for_each(|(new, old)| *new = convert(old));
+        })
     }
 
     /// Bilinear interpolation of `value(cell)`. Cell centres lie at whole coordinates, and the
@@ -186,7 +203,7 @@ impl<T> Index<(usize, usize)> for Raster<T> {
 
     #[inline]
     fn index(&self, (x, y): (usize, usize)) -> &T {
-        debug_assert!(x < self.width);
+        self.check_column(x);
         &self.cells[y * self.width + x]
     }
 }
@@ -194,7 +211,7 @@ impl<T> Index<(usize, usize)> for Raster<T> {
 impl<T> IndexMut<(usize, usize)> for Raster<T> {
     #[inline]
     fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
-        debug_assert!(x < self.width);
+        self.check_column(x);
         &mut self.cells[y * self.width + x]
     }
 }

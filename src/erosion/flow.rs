@@ -1,4 +1,4 @@
-//! Flow directions: which of its eight neighbours a cell drains to.
+//! Flow directions: which of its eight neighbours a cell drains to (D8).
 
 /// The step `(x, y)` of each direction, with `y` growing southward. Sides come before diagonals,
 /// and of equally steep directions the first wins. `d ^ 1` is the opposite of `d`.
@@ -21,3 +21,6 @@ pub(super) const STEP_SHIFT: u32 = 4;
 
 /// Where a flow word holds the byte that varies the cell's slope limit.
 pub(super) const CRAG_SHIFT: u32 = 8;
+
+/// Where a flow word holds the 16 bits that fix the cell's wander.
+pub(super) const WANDER_SHIFT: u32 = 16;

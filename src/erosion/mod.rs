@@ -1,24 +1,37 @@
-//! Erosion: uplift, flood, routing, accumulation, stream power and creep, in integers.
+//! Erosion, in integers: processes that move the ground, round a drainage service that floods it, routes
+//! its water and sums what lies upstream.
 //!
 //! Each stage is defined by its one right answer, so the back ends use different algorithms and
 //! still agree in every bit. A [`Model`] is a checked job, a [`Run`] steps it on one back end, and
-//! a [`Region`] is the result.
+//! a [`Region`] is the result. [`Field`] lists what they keep for each cell.
 
 mod cpu;
+pub mod field;
 pub mod flow;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-mod inputs;
 mod model;
 mod parity;
-mod rates;
+mod patches;
+mod process;
+mod readout;
+mod recipe;
 mod region;
+mod routing;
 mod run;
+mod setup;
+mod stages;
 mod start;
+mod units;
+mod water;
+mod weather;
 
 pub use cpu::CpuRun;
-pub use inputs::{Inputs, MAX_FACTOR};
-pub use model::Model;
+pub use field::{Field, Inputs, MAX_FACTOR, Region, Usage};
+pub use model::{Keeping, Model};
 pub use parity::check_parity;
-pub use region::Region;
-pub use run::{Run, Snapshot, Stage, Work};
+pub(crate) use recipe::Recipe;
+pub use run::{Run, Snapshot, Work};
+pub use setup::Findings;
+pub use stages::{STAGE_NAMES, STAGES};
+pub use water::{FILM, WaterCover};

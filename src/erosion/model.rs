@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Inputs;
-use super::flow::{OUTLET, OUTSIDE, STEPS};
-use super::rates::{FACTOR_BITS, PASS_TIME, Rates, travel_times};
-use super::start::Start;
+use super::flow::{OUTLET, OUTSIDE};
+use super::process::{Kernel, Plan, SCHEDULE};
+use super::routing::Routing;
+use super::water::StandingWater;
+use super::{Field, Findings, Usage, stages};
 use crate::error::{Error, Result, refuse};
-use crate::fixed::{LIMIT_M, NODATA};
-use crate::{Raster, Settings, settings};
+use crate::fixed::LIMIT_M;
+use crate::{Raster, settings};
 
 /// The role of a cell that erodes. The others are [`OUTLET`] and [`OUTSIDE`].
 pub(super) const UNROUTED: u8 = 10;
@@ -17,73 +18,58 @@ pub(super) const UNROUTED: u8 = 10;
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(super) cell_m: f64,
-    pub(super) passes: u32,
-    pub(super) rates: Rates,
+    pub(super) knobs: settings::Erosion,
+    pub(super) routing: Routing,
+    /// What a cell under ordinary rain adds to an upstream sum.
+    pub(super) unit_weight: u32,
+    pub(super) top_speed_cells: f64,
     pub(super) travel_times: Arc<[[u32; 2]]>,
     pub(super) start: Arc<Raster<i32>>,
     pub(super) roles: Arc<Raster<u8>>,
-    /// Uplift factor in the low half and hardness in the high half, if there is either map.
-    pub(super) factors: Option<Arc<Raster<u32>>>,
+    /// See [`Self::words`].
+    pub(super) words: [Option<Arc<Raster<i32>>>; Field::COUNT],
+    pub(super) keeping: Option<Keeping>,
+    /// One for each process of the schedule.
+    pub(super) plans: Arc<[Plan]>,
+    /// The steps of a pass before drainage, and those after it.
+    pub(super) tasks: Arc<[Vec<Task>; 2]>,
+    /// With a sea or lakes, the water that stands from the start.
+    pub(super) water: Option<Arc<StandingWater>>,
+    pub(super) findings: Findings,
+}
+
+/// How a job keeps the shape of its ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Keeping {
+    /// Steps of blur, whose taps lie 1, 2, 4 … cells apart.
+    pub blurs: u32,
+    /// The height below which it lowers no cell, in [`fixed`](crate::fixed) units.
+    pub floor: i32,
+}
+
+/// A step of a pass, with the process that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Task {
+    /// A place in the schedule.
+    pub process: usize,
+    /// A place among that process's kernels.
+    pub kernel_index: usize,
+    pub reach: usize,
+}
+
+impl Task {
+    pub fn kernel(&self) -> &'static Kernel {
+        &SCHEDULE[self.process].kernels[self.kernel_index]
+    }
+
+    pub fn stage(&self) -> usize {
+        stages::of_process(self.process)
+    }
 }
 
 impl Model {
     /// The memory of a job and of the region that it gives, on either back end.
     pub(crate) const LEAST_BYTES_A_CELL: usize = 14;
-
-    /// Checks a job and generates whatever `inputs` leaves out.
-    pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
-        let start = Start::new(seed, settings, inputs)?;
-        let (uplift, hardness) = (start.uplift(), start.hardness());
-        let maps = [uplift.as_deref(), hardness.as_deref()];
-        Self::from_parts(
-            seed,
-            &settings.erosion,
-            settings.region.cell_m,
-            start.heights(),
-            &start.outlets,
-            maps,
-        )
-    }
-
-    /// A job that only finds how some ground drains.
-    pub(crate) fn draining(
-        seed: u64,
-        mut settings: Settings,
-        cell_m: f64,
-        heights: Raster<i32>,
-    ) -> Result<Self> {
-        (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (cell_m, 0, 0.0);
-        Self::new(seed, &settings, &Inputs { heights: Some(heights), ..Inputs::default() })
-    }
-
-    /// A job from parts that are known to be sound. The maps are those of uplift and hardness.
-    pub(crate) fn from_parts(
-        seed: u64,
-        knobs: &settings::Erosion,
-        cell_m: f64,
-        start: Raster<i32>,
-        outlets: &Raster<bool>,
-        maps: [Option<&Raster<f32>>; 2],
-    ) -> Result<Self> {
-        let factors = factors(maps);
-        let top_factor = factors.iter().flat_map(Raster::cells).map(|both| both & 0xffff).max();
-        Ok(Self {
-            cell_m,
-            passes: knobs.passes,
-            rates: Rates::new(seed, knobs, cell_m, top_factor.unwrap_or(1 << FACTOR_BITS))?,
-            travel_times: travel_times(knobs, cell_m, start.cells().len() as u32).into(),
-            roles: Arc::new(roles(&start, outlets)),
-            start: Arc::new(start),
-            factors: factors.map(Arc::new),
-        })
-    }
-
-    /// The same job, with no river's profile moving upstream by more than some cells a pass.
-    pub(crate) fn with_top_speed(self, cells: f64) -> Self {
-        let least = [1.0, std::f64::consts::SQRT_2].map(|link| (link / cells * f64::from(PASS_TIME)) as u32);
-        let slowed = |[side, diagonal]: &[u32; 2]| [least[0].max(*side), least[1].max(*diagonal)];
-        Self { travel_times: self.travel_times.iter().map(slowed).collect(), ..self }
-    }
 
     /// Columns and rows.
     pub fn size(&self) -> (usize, usize) {
@@ -97,10 +83,20 @@ impl Model {
 
     /// The passes that the settings ask for.
     pub fn passes(&self) -> u32 {
-        self.passes
+        self.knobs.passes
     }
 
-    /// The heights before the first pass.
+    /// The erosion knobs as the job uses them, with what weathering adds.
+    pub fn knobs(&self) -> &settings::Erosion {
+        &self.knobs
+    }
+
+    /// The most cells that a river's profile moves upstream in a pass. It is infinite but for weathering.
+    pub fn top_speed_cells(&self) -> f64 {
+        self.top_speed_cells
+    }
+
+    /// The heights before the first pass. Over the sea and a closed basin's lake they are the water's.
     pub fn start(&self) -> &Raster<i32> {
         &self.start
     }
@@ -110,27 +106,76 @@ impl Model {
         self.roles[(x, y)] == OUTLET
     }
 
-    /// Rounds of sliding and creep in a pass.
-    pub(crate) fn creep_rounds(&self) -> u32 {
-        self.rates.creep_rounds()
+    /// A field that the job holds from its start, if it is on. Heights are in [`fixed`](crate::fixed)
+    /// units and factors in 1024ths. Rain is what each cell adds to an upstream sum.
+    pub fn words(&self, field: Field) -> Option<&Raster<i32>> {
+        self.words[field as usize].as_deref()
     }
 
-    /// A cell's flow word before the first routing.
+    /// How the job keeps its shape, if it weathers.
+    pub fn keeping(&self) -> Option<Keeping> {
+        self.keeping
+    }
+
+    /// What the job found in its starting ground.
+    pub fn findings(&self) -> Findings {
+        self.findings
+    }
+
+    /// Whether its region has a sea or lakes, or could have.
+    pub fn has_water(&self) -> bool {
+        self.water.is_some()
+    }
+
+    /// The steps of a pass, besides drainage.
+    pub(crate) fn step_count(&self) -> usize {
+        self.tasks.iter().map(Vec::len).sum()
+    }
+
+    /// Whether some step writes a field.
+    pub(super) fn writes(&self, field: Field) -> bool {
+        self.tasks.iter().flatten().any(|task| task.kernel().writes == field)
+    }
+
+    /// The state fields that are on, besides the heights.
+    pub(super) fn other_states(&self) -> impl Iterator<Item = Field> {
+        let is_state = |field: &Field| field.spec().usage == Usage::State && *field != Field::Height;
+        Field::ALL.into_iter().filter(is_state).filter(|&field| self.writes(field))
+    }
+
+    /// The most that the highest ground can rise in a pass.
+    pub(super) fn most_gain(&self) -> i32 {
+        let active = self.plans.iter().filter(|plan| !plan.steps.is_empty());
+        active.map(|plan| plan.most_gain).fold(0, i32::saturating_add)
+    }
+
+    /// What a cell with data adds to an upstream sum.
     #[inline(always)]
-    pub(super) fn unrouted_flow(&self, x: usize, y: usize) -> u32 {
-        u32::from(self.roles[(x, y)]) | self.rates.cell_bits(x, y)
+    pub(super) fn weight(&self, x: usize, y: usize) -> u32 {
+        self.words(Field::Rain).map_or(1, |rain| rain[(x, y)] as u32)
     }
 
-    /// Whether a run of `other` can keep its flow words under this model.
+    /// The upstream sum from which a cell is a channel.
+    pub(super) fn channel_sum(&self) -> u32 {
+        let cells = self.knobs.channel_ha * 1e4 / (self.cell_m * self.cell_m);
+        ((cells * f64::from(self.unit_weight)).ceil() as u32).max(1)
+    }
+
+    /// Whether a run of `other` can keep its drainage under this model.
     pub(super) fn drains_like(&self, other: &Self) -> bool {
-        self.rates.step_key == other.rates.step_key && self.roles == other.roles
+        (self.routing.key, self.routing.wander) == (other.routing.key, other.routing.wander)
+            && self.roles == other.roles
+            && self.words(Field::Rain) == other.words(Field::Rain)
     }
 
-    /// Refuses to take over a run of `other` unless the same cells have data.
+    /// Refuses to take over a run of `other` unless the same cells have data, under the same kind of flood.
     pub(super) fn check_replaces(&self, other: &Self) -> Result<()> {
         let outside = |model: &Self| model.roles.map(|&role| role == OUTSIDE);
         if !Arc::ptr_eq(&self.roles, &other.roles) && outside(self) != outside(other) {
             refuse!("a run cannot change its size or its nodata cells: start a new one");
+        }
+        if self.routing.lakes != other.routing.lakes {
+            refuse!("a run cannot change water.depressions: start a new one");
         }
         Ok(())
     }
@@ -142,30 +187,4 @@ pub(super) fn too_high(passes_done: u32) -> Error {
         "the ground rises past the limit of {LIMIT_M} m after {passes_done} passes: \
          lower erosion.uplift_m or erosion.passes, or raise erosion.erodibility"
     ))
-}
-
-fn roles(start: &Raster<i32>, outlets: &Raster<bool>) -> Raster<u8> {
-    if !start.cells().contains(&NODATA) {
-        return outlets.map(|&outlet| if outlet { OUTLET } else { UNROUTED });
-    }
-    Raster::from_fn(start.width(), start.height(), |x, y| {
-        let outside =
-            |&(dx, dy): &(isize, isize)| start.get(x as isize + dx, y as isize + dy) == Some(&NODATA);
-        if start[(x, y)] == NODATA {
-            OUTSIDE
-        } else if outlets[(x, y)] || STEPS.iter().any(outside) {
-            OUTLET
-        } else {
-            UNROUTED
-        }
-    })
-}
-
-fn factors(maps: [Option<&Raster<f32>>; 2]) -> Option<Raster<u32>> {
-    let (width, height) = maps[0].or(maps[1])?.size();
-    Some(Raster::from_fn(width, height, |x, y| {
-        let [uplift, hardness] =
-            maps.map(|map| (map.map_or(1.0, |map| map[(x, y)]) * (1 << FACTOR_BITS) as f32 + 0.5) as u32);
-        uplift | hardness << 16
-    }))
 }

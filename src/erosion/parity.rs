@@ -1,9 +1,8 @@
 //! Comparing two back ends, down to the pass, stage and cell where they part.
 
-use std::fmt::Debug;
-
-use super::{Run, Snapshot};
-use crate::{Error, Raster, Result};
+use super::field::Layer;
+use super::{Field, Run, Snapshot};
+use crate::{Error, Result};
 
 /// Steps two fresh runs of one job for `passes`, `stride` at a time, and then settles them.
 ///
@@ -34,15 +33,27 @@ fn compare(
     difference.map_or(Ok(()), |what| Err(Error::Parity(format!("the back ends differ in {when}: {what}"))))
 }
 
+/// The first field to differ, in the order in which a pass makes them, with its first such cell.
 fn first_difference(a: &Snapshot, b: &Snapshot) -> Option<String> {
-    differing_cell("flood", &a.flooded, &b.flooded)
-        .or_else(|| differing_cell("route", &a.region.receivers, &b.region.receivers))
-        .or_else(|| differing_cell("accumulate", &a.region.areas, &b.region.areas))
-        .or_else(|| differing_cell("incise or creep", &a.region.heights, &b.region.heights))
+    let by_stage = [(Field::Receivers, "route"), (Field::Area, "accumulate"), (Field::Height, "a process")];
+    let others = Field::ALL.into_iter().filter(|field| by_stage.iter().all(|(known, _)| known != field));
+    let mut fields = by_stage.into_iter().chain(others.map(|field| (field, "the result")));
+    differing_cell(&a.flooded, &b.flooded).map(|what| format!("flood gives {what}")).or_else(|| {
+        fields.find_map(|(field, stage)| match (a.region.get(field), b.region.get(field)) {
+            (Some(a), Some(b)) => Some(format!("{stage} gives {} {}", field.name(), differing_cell(a, b)?)),
+            (None, None) => None,
+            _ => Some(format!("only one has the field {}", field.name())),
+        })
+    })
 }
 
-fn differing_cell<T: PartialEq + Debug>(stage: &str, a: &Raster<T>, b: &Raster<T>) -> Option<String> {
-    let (at, (ours, theirs)) = a.cells().iter().zip(b.cells()).enumerate().find(|(_, (a, b))| a != b)?;
-    let (x, y) = (at % a.width(), at / a.width());
-    Some(format!("{stage} gives {ours:?} against {theirs:?} at column {x}, row {y}"))
+fn differing_cell(a: &dyn Layer, b: &dyn Layer) -> Option<String> {
+    let (width, height) = a.size();
+    let (mut ours, mut theirs) = (vec![0; width], vec![0; width]);
+    (0..height).find_map(|y| {
+        a.read_bits(y * width, &mut ours);
+        b.read_bits(y * width, &mut theirs);
+        let x = ours.iter().zip(&theirs).position(|(ours, theirs)| ours != theirs)?;
+        Some(format!("{} against {} at column {x}, row {y}", a.at(x, y), b.at(x, y)))
+    })
 }

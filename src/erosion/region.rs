@@ -1,22 +1,10 @@
-//! An eroded region.
+//! Reading an eroded region.
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::Region;
 use super::flow::STEPS;
-use crate::{Raster, fixed};
-
-/// Heights, with the drainage that agrees with them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Region {
-    /// The side of one cell.
-    pub cell_m: f64,
-    /// Heights in [`fixed`] units, or [`fixed::NODATA`].
-    pub heights: Raster<i32>,
-    /// Each cell's direction of [`flow`](super::flow).
-    pub receivers: Raster<u8>,
-    /// How many cells drain through each cell, itself included; 0 where there is no data.
-    pub areas: Raster<u32>,
-}
+use crate::fixed;
 
 impl Region {
     /// A cell's height, or NaN where there is no data.
@@ -35,13 +23,17 @@ impl Region {
         Some((x.wrapping_add_signed(*dx), y.wrapping_add_signed(*dy)))
     }
 
-    /// Sixteen hex digits: XXH3 of the heights and then the areas, as little-endian words.
+    /// Sixteen hex digits: XXH3 of the heights, the areas, and any water and other fields that are on, as
+    /// little-endian words.
     pub fn checksum(&self) -> String {
-        let mut hasher = Xxh3::new();
-        for words in [bytemuck::cast_slice(self.heights.cells()), self.areas.cells()] {
-            for chunk in words.chunks(1 << 12) {
-                let ordered: Vec<u32> = chunk.iter().map(|word| word.to_le()).collect();
-                hasher.update(bytemuck::cast_slice(&ordered));
+        const CHUNK: usize = 1 << 12;
+        let (mut hasher, mut words, cells) = (Xxh3::new(), [0; CHUNK], self.heights.cells().len());
+        for (_, layer) in self.layers().filter(|(field, _)| field.spec().in_checksum) {
+            for first in (0..cells).step_by(CHUNK) {
+                let words = &mut words[..CHUNK.min(cells - first)];
+                layer.read_bits(first, words);
+                words.iter_mut().for_each(|word| *word = word.to_le());
+                hasher.update(bytemuck::cast_slice(words));
             }
         }
         format!("{:016x}", hasher.digest())

@@ -1,6 +1,6 @@
 //! Stepping a job on either back end.
 
-use super::{Model, Region};
+use super::{Model, Region, STAGES};
 use crate::Raster;
 use crate::error::{Result, refuse};
 
@@ -47,43 +47,15 @@ pub struct Snapshot {
     pub flooded: Raster<bool>,
 }
 
-/// The stages of a pass, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// The land rises. Between passes it is fused with creep, and counted there.
-    Uplift,
-    /// Pits fill until every cell drains.
-    Flood,
-    /// Each cell picks its steepest neighbour.
-    Route,
-    /// Drainage areas add up.
-    Accumulate,
-    /// Channels cut by stream power.
-    Incise,
-    /// Slopes slide and creep. On the GPU it also does the first round of the next flood.
-    Creep,
-}
-
-impl Stage {
-    /// Every stage, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Uplift, Self::Flood, Self::Route, Self::Accumulate, Self::Incise, Self::Creep];
-
-    /// Its name, in lower case.
-    pub fn name(self) -> &'static str {
-        ["uplift", "flood", "route", "accumulate", "incise", "creep"][self as usize]
-    }
-}
-
 /// What a run has cost. The counts are the GPU's, and 0 on the CPU; the last two need profiling.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Work {
-    /// Seconds in each of [`Stage::ALL`]. A GPU run has them only if it is profiled.
-    pub stage_seconds: Option<[f64; 6]>,
+    /// Seconds in each of [`STAGE_NAMES`](super::STAGE_NAMES). A GPU run has them only if it is profiled.
+    pub stage_seconds: Option<[f64; STAGES]>,
     /// Dispatches sent, with those that found nothing left to do.
     pub dispatches: u64,
-    /// Dispatches that worked on each of [`Stage::ALL`].
-    pub stage_dispatches: [u64; 6],
+    /// Dispatches that worked on each of [`STAGE_NAMES`](super::STAGE_NAMES).
+    pub stage_dispatches: [u64; STAGES],
     /// Times that the host waited for the device, copies out aside.
     pub host_waits: u64,
     /// Bytes of per-cell buffers that the tiles visited read and wrote, halos and walks aside.

@@ -128,6 +128,17 @@ impl<'a> View<'a> {
         rectangle(self.grid.bounds()).into_iter().all(corner_fits) && self.is_without(OUTSIDE, read)
     }
 
+    /// Whether a rectangle of the board holds no outlet and no lake.
+    fn is_dry(&self, bounds: [DVec2; 2]) -> bool {
+        let is_land = |depths: &[i32]| depths.iter().fold(0, |any, depth| any | depth) == 0;
+        self.is_without(OUTLET, bounds)
+            && self
+                .region
+                .water
+                .iter()
+                .all(|water| self.rows(bounds).all(|(y, columns)| is_land(&water.row(y)[columns])))
+    }
+
     /// Whether a rectangle of the board holds no cell whose receiver is `barred` or above.
     fn is_without(&self, barred: u8, bounds: [DVec2; 2]) -> bool {
         let worst = |row: &[u8]| row.iter().fold(0, |worst, &receiver| receiver.max(worst));
@@ -181,7 +192,7 @@ pub(crate) fn check_room(size: (usize, usize), cell_m: f64, settings: &Settings)
 pub(super) fn draw(region: &Region, seed: u64, settings: &Settings) -> Result<Vec<Window>> {
     let (grid, room) = (super::grid(settings), Room::new(region.heights.size(), region.cell_m, settings));
     let wanted = settings.board.candidates;
-    // Outlets are the sea or the region's rim. They may lie in the margin only if they must.
+    // Outlets are the sea or the region's rim. They and lakes may lie in the margin only if they must.
     for dry in [grid.bounds(), grid.playable_bounds()] {
         let mut stream = random::stream(seed, "windows");
         let tries = (0..LEAST_TRIES.max(wanted * TRIES_PER_WINDOW)).filter_map(|_| {
@@ -195,7 +206,7 @@ pub(super) fn draw(region: &Region, seed: u64, settings: &Settings) -> Result<Ve
         });
         let fitting = tries.filter(|&window| {
             let view = View::new(region, window, settings);
-            view.is_on_data() && view.is_without(OUTLET, dry)
+            view.is_on_data() && view.is_dry(dry)
         });
         let windows: Vec<_> = fitting.take(wanted as usize).collect();
         if !windows.is_empty() {

@@ -1,6 +1,7 @@
 //! Writing GeoTIFF: one band, uncompressed, a cell's value standing for its area.
 
 use std::io::{self, Seek, Write};
+use std::ops::Range;
 
 use tiff::encoder::{TiffEncoder, TiffValue, colortype};
 use tiff::tags::Tag;
@@ -8,6 +9,7 @@ use tiff::{TiffError, TiffResult};
 
 use super::Place;
 use crate::Raster;
+use crate::erosion::field::{Layer, Precision};
 
 /// A type of sample that a GeoTIFF can hold.
 pub trait Sample: Copy {
@@ -42,23 +44,49 @@ pub fn write<T, S: Sample>(
 where
     [S]: TiffValue,
 {
-    encode(file, raster, place, sample).map_err(|error| match error {
-        TiffError::IoError(error) => error,
-        other => io::Error::other(other),
-    })
+    let fill =
+        |cells: Range<usize>, strip: &mut Vec<S>| strip.extend(raster.cells()[cells].iter().map(&sample));
+    encode(file, raster.size(), place, fill).map_err(to_io)
 }
 
-fn encode<T, S: Sample>(
+/// Writes a field's numbers times a scale, in the narrowest type that holds them.
+pub fn write_layer(file: impl Write + Seek, layer: &dyn Layer, scale: f64, place: &Place) -> io::Result<()> {
+    fn filler<S>(layer: &dyn Layer, sample: impl Fn(f64) -> S) -> impl FnMut(Range<usize>, &mut Vec<S>) {
+        let mut numbers = Vec::new();
+        move |cells, strip| {
+            numbers.resize(cells.len(), 0.0);
+            layer.read(cells.start, &mut numbers);
+            strip.extend(numbers.iter().map(|&number| sample(number)));
+        }
+    }
+    let written = match layer.precision() {
+        Precision::Byte => encode(file, layer.size(), place, filler(layer, |number| (number * scale) as u8)),
+        Precision::Single => {
+            encode(file, layer.size(), place, filler(layer, |number| (number * scale) as f32))
+        }
+        Precision::Double => encode(file, layer.size(), place, filler(layer, |number| number * scale)),
+    };
+    written.map_err(to_io)
+}
+
+fn to_io(error: TiffError) -> io::Error {
+    match error {
+        TiffError::IoError(error) => error,
+        other => io::Error::other(other),
+    }
+}
+
+/// `fill` adds the samples of some cells to a strip.
+fn encode<S: Sample>(
     file: impl Write + Seek,
-    raster: &Raster<T>,
+    (width, height): (usize, usize),
     place: &Place,
-    sample: impl Fn(&T) -> S,
+    mut fill: impl FnMut(Range<usize>, &mut Vec<S>),
 ) -> TiffResult<()>
 where
     [S]: TiffValue,
 {
     const STRIP_CELLS: usize = 1 << 15;
-    let (width, height) = raster.size();
     let rows = STRIP_CELLS.div_ceil(width).min(height);
     let mut encoder = TiffEncoder::new(file)?;
     let mut image = encoder.new_image::<S::Band>(width as u32, height as u32)?;
@@ -82,9 +110,9 @@ where
     }
 
     let mut strip = Vec::new();
-    for cells in raster.cells().chunks(rows * width) {
+    for top in (0..height).step_by(rows) {
         strip.clear();
-        strip.extend(cells.iter().map(&sample));
+        fill(top * width..height.min(top + rows) * width, &mut strip);
         image.write_strip(&strip)?;
     }
     image.finish()

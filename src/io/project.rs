@@ -13,6 +13,9 @@ pub struct Project {
     pub request: Request,
     /// Where the starting heights lie, if their file said.
     pub place: Option<Place>,
+    /// The [`GENERATOR`](crate::GENERATOR) that it was saved by, if that is not this one. Eroding it again may
+    /// then give other ground than was saved, so clear this before saving such a region.
+    pub made_by: Option<u32>,
 }
 
 impl Project {

@@ -66,6 +66,17 @@ impl Format {
 
     /// A file's bytes. `body` is a struct, whose fields follow the common ones.
     pub fn to_json(&self, seed: u64, settings: &Settings, body: &impl Serialize) -> Vec<u8> {
+        self.to_json_by(GENERATOR, seed, settings, body)
+    }
+
+    /// As [`Self::to_json`], for a result that some other [`GENERATOR`] may have made.
+    pub fn to_json_by(
+        &self,
+        generator: u32,
+        seed: u64,
+        settings: &Settings,
+        body: &impl Serialize,
+    ) -> Vec<u8> {
         #[derive(Serialize)]
         struct Whole<'a, T> {
             format: String,
@@ -77,18 +88,24 @@ impl Format {
             body: &'a T,
         }
         let (format, version) = (self.label(), self.version);
-        to_json(&Whole { format, version, generator: GENERATOR, seed, settings, body })
+        to_json(&Whole { format, version, generator, seed, settings, body })
     }
 
-    /// As [`Self::to_json`], with a last field `checksum`, by which [`Saved::is_sealed`] sees any edit.
-    pub fn to_sealed_json(&self, seed: u64, settings: &Settings, body: &impl Serialize) -> Vec<u8> {
+    /// As [`Self::to_json_by`], with a last field `checksum`, by which [`Saved::is_sealed`] sees any edit.
+    pub fn to_sealed_json(
+        &self,
+        generator: u32,
+        seed: u64,
+        settings: &Settings,
+        body: &impl Serialize,
+    ) -> Vec<u8> {
         #[derive(Serialize)]
         struct Sealed<'a, T> {
             #[serde(flatten)]
             body: &'a T,
             checksum: String,
         }
-        self.to_json(seed, settings, &Sealed { body, checksum: seal(seed, body) })
+        self.to_json_by(generator, seed, settings, &Sealed { body, checksum: seal(seed, body) })
     }
 
     /// Reads a file, or the file of the usual name in a folder. Errors name the file.

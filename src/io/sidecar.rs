@@ -27,7 +27,7 @@ pub(super) struct Sidecar {
 }
 
 impl Sidecar {
-    pub const FORMAT: Format = Format { name: "import", version: 1, max_bytes: 1 << 20 };
+    pub const FORMAT: Format = Format { name: "import", version: 2, max_bytes: 1 << 20 };
     pub const HOLES: &str = "holes.png";
 
     /// The sidecar that describes a file, if Quell wrote one beside it.

@@ -64,22 +64,26 @@ impl Speeds {
     }
 }
 
-/// The cells of some jobs, their passes and their rounds of creep. The first flood and the first,
-/// restless passes cost about as much as twenty later ones.
+/// The cells of some jobs, their passes and their steps besides uplift and incision. The first flood and
+/// the first few passes cost about as much as twenty later ones.
 fn work(model: &Model, count: usize) -> (f64, f64, f64) {
     let (width, height) = model.size();
-    ((width * height * count) as f64, f64::from(model.passes()) + 20.0, model.creep_rounds().into())
+    (
+        (width * height * count) as f64,
+        f64::from(model.passes()) + 20.0,
+        model.step_count().saturating_sub(2) as f64,
+    )
 }
 
 /// Rounded from `quell bench`, as [`h100_seconds`] is.
 fn cpu_seconds(model: &Model, count: usize) -> f64 {
-    let (cells, passes, creep_rounds) = work(model, count);
+    let (cells, passes, steps) = work(model, count);
     // Separate jobs share the cores perfectly. One job waits on memory, and gains far less.
     let speed_up = rayon::current_num_threads().min(count.max(2)) as f64;
-    passes * cells * (2.3e-9 + 0.15e-9 * creep_rounds) / speed_up
+    passes * cells * (2.3e-9 + 0.15e-9 * steps) / speed_up
 }
 
 fn h100_seconds(model: &Model, count: usize) -> f64 {
-    let (cells, passes, creep_rounds) = work(model, count);
-    passes * (26e-6 + 3e-6 * creep_rounds + cells * (0.09e-9 + 0.012e-9 * creep_rounds))
+    let (cells, passes, steps) = work(model, count);
+    passes * (26e-6 + 3e-6 * steps + cells * (0.09e-9 + 0.012e-9 * steps))
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Result;
 #[cfg(feature = "gpu")]
 use crate::erosion::gpu::{Gpu, GpuRun};
-use crate::erosion::{CpuRun, Model, Run, Stage, Work};
+use crate::erosion::{CpuRun, Model, Run, STAGE_NAMES, Work};
 
 /// A job is repeated for about this long, and its best time kept. That also lets clocks rise.
 const REPEAT_SECONDS: f64 = 1.0;
@@ -108,5 +108,5 @@ fn time_once(model: &Model, mut run: Box<dyn Run>) -> Result<(Timing, Work)> {
 }
 
 fn by_stage(work: &Work) -> BTreeMap<&'static str, f64> {
-    Stage::ALL.map(Stage::name).into_iter().zip(work.stage_seconds.into_iter().flatten()).collect()
+    STAGE_NAMES.into_iter().zip(work.stage_seconds.into_iter().flatten()).collect()
 }

@@ -1,23 +1,23 @@
 //! From a request to an eroded region: back ends, fallback, progress, cancellation and the cache.
 
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::{Backend, Request, Speeds};
+use super::session::without_fallback;
+use super::{Backend, Cache, Request, Session, Speeds};
 #[cfg(feature = "gpu")]
-use crate::erosion::gpu::{self, Gpu, GpuRun};
-use crate::erosion::{CpuRun, Model, Region, Run};
+use crate::erosion::gpu::{self, Gpu};
+use crate::erosion::{Findings, Model, Region, Run};
 use crate::{Error, Result};
 
-/// The cache holds recent regions up to this many cells in all, at 9 bytes each.
+/// The cache holds recent regions up to this many cells in all, at 9 to 17 bytes each.
 const CACHED_CELLS: usize = 1 << 24;
 
 /// The time between two reports of progress.
-const REPORT_SECONDS: f64 = 0.1;
+const REPORT_TIME: Duration = Duration::from_millis(100);
 
 type Watch<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
 
@@ -43,26 +43,55 @@ pub struct Eroded {
     pub fallback: Option<String>,
     /// Time from the first flood to the last accumulation.
     pub seconds: f64,
+    /// What the job found in its starting ground.
+    pub findings: Findings,
 }
 
 /// Erodes requests on the right back end, and remembers recent regions.
 ///
 /// Under [`Backend::Auto`], a job that the GPU cannot hold or finish is done again on the CPU.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Eroder {
     backend: Backend,
+    falls_back: bool,
     /// Nothing until an adapter has been sought; then the device, or why there is none.
     #[cfg(feature = "gpu")]
     gpu: Option<Result<Gpu, String>>,
     speeds: Speeds,
-    /// The most recently used first.
-    cache: VecDeque<(Request, Eroded)>,
+    cache: Cache<Eroded>,
+}
+
+impl Default for Eroder {
+    fn default() -> Self {
+        Self::new(Backend::Auto)
+    }
 }
 
 impl Eroder {
     /// An eroder that opens an adapter only when it first needs one.
     pub fn new(backend: Backend) -> Self {
-        Self { backend, ..Self::default() }
+        Self {
+            backend,
+            falls_back: backend == Backend::Auto,
+            #[cfg(feature = "gpu")]
+            gpu: None,
+            speeds: Speeds::default(),
+            cache: Cache::new(CACHED_CELLS),
+        }
+    }
+
+    /// The same eroder, with the CPU taking over from a GPU that fails even under [`Backend::Gpu`].
+    pub fn falling_back(self) -> Self {
+        Self { falls_back: true, ..self }
+    }
+
+    /// Starts a job on the right back end, for the caller to step.
+    pub fn start(&mut self, model: &Model) -> Result<Session> {
+        let on_cpu = |fallback| Session::on_cpu(model, rayon::current_num_threads(), fallback);
+        match self.start_on_gpu(model) {
+            None => on_cpu(None),
+            Some(outcome) => outcome.or_else(|error| on_cpu(Some(self.fallback_for(error)?))),
+        }
     }
 
     /// Erodes a request.
@@ -73,17 +102,11 @@ impl Eroder {
     /// Erodes a request, and calls `watch` about ten times a second. A `Break` cancels.
     pub fn erode_watched(&mut self, request: &Request, watch: Watch) -> Result<Eroded> {
         request.settings.validate()?;
-        let known = self.cache.iter().position(|(earlier, _)| earlier.erodes_like(request));
-        let eroded = match known.and_then(|at| self.cache.remove(at)) {
-            Some((_, eroded)) => eroded,
-            None => self.erode_model_watched(&request.model()?, watch)?,
-        };
-        self.cache.push_front((request.clone(), eroded.clone()));
-        let mut cells = 0;
-        self.cache.retain(|(_, eroded)| {
-            cells += eroded.region.heights.cells().len();
-            cells <= CACHED_CELLS
-        });
+        if let Some(eroded) = self.cache.find(request, |_| true) {
+            return Ok(eroded);
+        }
+        let eroded = self.erode_model_watched(&request.model()?, watch)?;
+        self.cache.insert(request, eroded.clone(), false);
         Ok(eroded)
     }
 
@@ -94,8 +117,7 @@ impl Eroder {
 
     /// As [`Self::erode_model`], with progress and cancellation as in [`Self::erode_watched`].
     pub fn erode_model_watched(&mut self, model: &Model, watch: Watch) -> Result<Eroded> {
-        let on_gpu = self.erode_on_gpu(model, watch);
-        self.or_on_cpu(on_gpu, model, rayon::current_num_threads(), watch)
+        complete(self.start(model)?, watch)
     }
 
     /// Erodes many requests, one a core or in shared dispatches. They are not cached.
@@ -108,8 +130,15 @@ impl Eroder {
         let mut on_gpu = on_gpu.into_iter();
         let jobs: Vec<_> = models.into_iter().map(|model| Ok((model?, on_gpu.next()))).collect();
         let threads = (rayon::current_num_threads() / count.max(1)).max(1);
-        let finish =
-            |(model, on_gpu)| self.or_on_cpu(on_gpu, &model, threads, &mut |_| ControlFlow::Continue(()));
+        let finish = |(model, on_gpu): (Model, Option<Result<Eroded>>)| {
+            let on_cpu = |fallback| {
+                complete(Session::on_cpu(&model, threads, fallback)?, &mut |_| ControlFlow::Continue(()))
+            };
+            match on_gpu {
+                None => on_cpu(None),
+                Some(outcome) => outcome.or_else(|error| on_cpu(Some(self.fallback_for(error)?))),
+            }
+        };
         let eroded =
             jobs.into_par_iter().with_max_len(1).map(|job: Result<_>| job.and_then(finish)).collect();
         if let Some(model) = like {
@@ -118,26 +147,13 @@ impl Eroder {
         eroded
     }
 
-    /// A job's outcome, given the GPU's if it had a try.
-    fn or_on_cpu(
-        &self,
-        on_gpu: Option<Result<Eroded>>,
-        model: &Model,
-        threads: usize,
-        watch: Watch,
-    ) -> Result<Eroded> {
-        let fallback = match on_gpu {
-            None => None,
-            Some(Err(Error::Gpu(cause))) if self.backend == Backend::Auto => Some(cause),
-            Some(Err(Error::Gpu(cause))) => {
-                return Err(Error::Gpu(format!("{cause}; the CPU back end gives the same result")));
-            }
-            Some(outcome) => return outcome,
-        };
-        Ok(Eroded {
-            fallback,
-            ..complete(Box::new(CpuRun::on_threads(model, threads)?), model, None, watch)?
-        })
+    /// Why the CPU should take a job that the GPU gave an error for, or else the error to report.
+    fn fallback_for(&self, error: Error) -> Result<String> {
+        match error {
+            Error::Gpu(cause) if self.falls_back => Ok(cause),
+            Error::Gpu(cause) => Err(without_fallback(&cause)),
+            error => Err(error),
+        }
     }
 }
 
@@ -161,10 +177,10 @@ impl Eroder {
         (gpu.is_ok() || !auto).then(|| gpu.clone())
     }
 
-    /// A job's outcome, or `None` if it is left to the CPU.
-    fn erode_on_gpu(&mut self, model: &Model, watch: Watch) -> Option<Result<Eroded>> {
-        let erode = |gpu: Gpu| complete(Box::new(GpuRun::new(&gpu, model)?), model, Some(gpu.name()), watch);
-        Some(self.gpu_for(model, 1)?.map_err(Error::Gpu).and_then(erode))
+    /// A session on the GPU, or `None` if the job is left to the CPU.
+    fn start_on_gpu(&mut self, model: &Model) -> Option<Result<Session>> {
+        let gpu = self.gpu_for(model, 1)?.map_err(Error::Gpu);
+        Some(gpu.and_then(|gpu| Session::on_gpu(model, gpu, self.falls_back)))
     }
 
     /// Each job's outcome, or nothing if they are left to the CPU.
@@ -177,52 +193,36 @@ impl Eroder {
         let started = Instant::now();
         let regions = gpu::erode_together(&gpu, models);
         let seconds = started.elapsed().as_secs_f64() / models.len() as f64;
-        regions.into_iter().map(|region| Ok(Eroded::new(region?, Some(gpu.name()), seconds))).collect()
+        let eroded = |(region, model): (Result<Region>, &&Model)| {
+            let (backend, adapter, findings) = (Backend::Gpu, Some(gpu.name()), model.findings());
+            Ok(Eroded { region: Arc::new(region?), backend, adapter, fallback: None, seconds, findings })
+        };
+        regions.into_iter().zip(models).map(eroded).collect()
     }
 }
 
 #[cfg(not(feature = "gpu"))]
 impl Eroder {
-    fn erode_on_gpu(&self, _: &Model, _: Watch) -> Option<Result<Eroded>> {
+    fn start_on_gpu<T>(&self, _: &Model) -> Option<Result<T>> {
         let cause = "this build of Quell has no gpu feature";
         (self.backend == Backend::Gpu).then(|| Err(Error::Gpu(cause.into())))
     }
 
     fn erode_on_gpu_together(&self, models: &[&Model]) -> Vec<Result<Eroded>> {
-        models
-            .iter()
-            .filter_map(|model| self.erode_on_gpu(model, &mut |_| ControlFlow::Continue(())))
-            .collect()
+        models.iter().filter_map(|model| self.start_on_gpu(model)).collect()
     }
 }
 
-impl Eroded {
-    fn new(region: Region, adapter: Option<String>, seconds: f64) -> Self {
-        let backend = if adapter.is_some() { Backend::Gpu } else { Backend::Cpu };
-        Self { region: Arc::new(region), backend, adapter, fallback: None, seconds }
-    }
-}
-
-/// Takes a run to its end, in strides that last about [`REPORT_SECONDS`].
-fn complete(mut run: Box<dyn Run>, model: &Model, adapter: Option<String>, watch: Watch) -> Result<Eroded> {
-    let (width, height) = model.size();
-    let passes = model.passes();
-    // Until a stride is timed, assume 10 ns a cell, and a tenth of that for each round of creep.
-    let mut seconds_a_pass = (width * height) as f64 * 1e-9 * f64::from(10 + model.creep_rounds());
-    let started = Instant::now();
+/// Takes a session to its end, in strides that last about [`REPORT_TIME`].
+fn complete(mut session: Session, watch: Watch) -> Result<Eroded> {
+    let passes = session.model().passes();
     loop {
-        if watch(Progress { pass: run.pass(), passes }).is_break() {
+        if watch(Progress { pass: session.pass(), passes }).is_break() {
             return Err(Error::Cancelled);
         }
-        if run.pass() == passes {
-            break;
+        if session.pass() == passes {
+            return session.into_eroded();
         }
-        let stride = ((REPORT_SECONDS / seconds_a_pass) as u32).clamp(1, passes - run.pass());
-        let before = Instant::now();
-        run.advance(stride)?;
-        seconds_a_pass = before.elapsed().as_secs_f64() / f64::from(stride);
+        session.advance(session.passes_within(REPORT_TIME).min(passes - session.pass()))?;
     }
-    run.settle()?;
-    let seconds = started.elapsed().as_secs_f64();
-    Ok(Eroded::new(run.into_region()?, adapter, seconds))
 }

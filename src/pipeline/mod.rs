@@ -1,8 +1,11 @@
 //! From settings to results: the choice of back end, progress, cancellation, caching and sweeps.
 
 mod backend;
+mod cache;
 mod erode;
+mod idle;
 mod request;
+mod session;
 
 pub mod bench;
 pub mod board;
@@ -10,5 +13,7 @@ pub mod site;
 pub mod sweep;
 
 pub use backend::{Backend, Speeds};
+pub use cache::Cache;
 pub use erode::{Eroded, Eroder, Progress};
 pub use request::Request;
+pub use session::Session;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::erosion::{Inputs, Model};
-use crate::{Result, Settings};
+use crate::erosion::{Inputs, Model, Region};
+use crate::settings::knobs;
+use crate::{Raster, Result, Settings};
 
 /// Everything that decides a result.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,11 +33,37 @@ impl Request {
         Model::new(self.seed, &self.settings, &self.inputs)
     }
 
+    /// Starts from the region that an earlier request gave. With the same seed, knobs and maps, the result is
+    /// then that of one unbroken run of both requests' passes.
+    ///
+    /// The heights alone would not do. They lack the ground under the last fill, the outlets of a generated
+    /// sea, and the [`origin`](Inputs::origin). A request with other water or weathering takes only the heights.
+    pub fn go_on_from(&mut self, earlier: &Self, region: &Region) -> Result<()> {
+        let kind = |settings: &Settings| (settings.water.clone(), settings.weather.strength > 0.0);
+        let (water, weathers) = kind(&self.settings);
+        let inputs = Arc::make_mut(&mut self.inputs);
+        let heights = inputs.heights.insert(region.heights.clone());
+        inputs.origin = None;
+        if kind(&earlier.settings) != (water.clone(), weathers) {
+            return Ok(());
+        }
+        let fill = region.fill.iter().flat_map(Raster::cells);
+        heights.cells_mut().iter_mut().zip(fill).for_each(|(height, fill)| *height -= fill);
+        let (start, sea) = earlier.inputs.ground(earlier.seed, &earlier.settings)?;
+        inputs.outlets = inputs.outlets.take().or(sea);
+        if water.is_on() || weathers || inputs.protection.is_some() {
+            inputs.origin =
+                earlier.inputs.origin.clone().or((earlier.settings.erosion.passes > 0).then_some(start));
+        }
+        Ok(())
+    }
+
     /// Whether two requests give the same region, whatever they lay on it.
     pub fn erodes_like(&self, other: &Self) -> bool {
         self.seed == other.seed
-            && self.settings.region == other.settings.region
-            && self.settings.erosion == other.settings.erosion
+            && knobs()
+                .filter(|knob| knob.shapes_region())
+                .all(|knob| knob.get(&self.settings) == knob.get(&other.settings))
             && (Arc::ptr_eq(&self.inputs, &other.inputs) || self.inputs == other.inputs)
     }
 }

@@ -35,7 +35,7 @@ impl Destination {
 
 fn under_preset(preset: &str, world_settings: &Settings) -> Result<Settings> {
     let (mut settings, defaults) = (Settings::preset(preset)?, Settings::default());
-    for knob in knobs().filter(|knob| !matches!(knob.section_and_name().0, "region" | "erosion")) {
+    for knob in knobs().filter(|knob| !knob.shapes_region()) {
         if knob.get(world_settings) != knob.get(&defaults) {
             knob.set(&mut settings, knob.get(world_settings))?;
         }

@@ -19,5 +19,7 @@ super::knob::section! {
         infill: f64 = 1.0, 0..=1, "";
         /// The steepest slope that stands, give or take a quarter from cell to cell; anything steeper slides. 0 sets no limit.
         max_slope: f64 = 0.0, 0..=10, "m/m";
+        /// How far water strays from the steepest way down an open slope. It keeps channels on smooth ground off the grid's eight directions; 0.9 is usual.
+        wander: f64 = 0.0, 0..=1, "";
     }
 }

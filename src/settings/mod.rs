@@ -8,6 +8,9 @@ mod presets;
 mod region;
 mod stage;
 mod text;
+mod value;
+mod water;
+mod weather;
 mod woodland;
 
 use serde::{Deserialize, Serialize};
@@ -15,11 +18,14 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     board::Board,
     erosion::Erosion,
-    knob::{Kind, Knob},
+    knob::Knob,
     layout::Layout,
-    presets::{PRESETS, Preset},
-    region::Region,
+    presets::{FOR_IMPORTS, PRESETS, Preset},
+    region::{Edge, Region},
     stage::Stage,
+    value::{Kind, Value},
+    water::{Depressions, Water},
+    weather::Weather,
     woodland::Woodland,
 };
 use crate::error::{Result, refuse, suggestion};
@@ -32,6 +38,10 @@ pub struct Settings {
     pub region: Region,
     /// The erosion model.
     pub erosion: Erosion,
+    /// The sea, lakes and closed basins.
+    pub water: Water,
+    /// Erosion that keeps the shape of the starting ground.
+    pub weather: Weather,
     /// The board's size, window and creeks.
     pub board: Board,
     /// Nodes and trails.
@@ -42,10 +52,21 @@ pub struct Settings {
     pub stage: Stage,
 }
 
+/// The sections whose knobs make a region.
+pub const REGION_SECTIONS: [&str; 4] = ["region", "erosion", "water", "weather"];
+
 /// Every knob, section by section.
 pub fn knobs() -> impl Iterator<Item = &'static Knob> {
-    let sections =
-        [region::KNOBS, erosion::KNOBS, board::KNOBS, layout::KNOBS, woodland::KNOBS, stage::KNOBS];
+    let sections = [
+        region::KNOBS,
+        erosion::KNOBS,
+        water::KNOBS,
+        weather::KNOBS,
+        board::KNOBS,
+        layout::KNOBS,
+        woodland::KNOBS,
+        stage::KNOBS,
+    ];
     sections.into_iter().flatten()
 }
 
@@ -59,13 +80,13 @@ pub fn knob(key: &str) -> Result<&'static Knob> {
 }
 
 impl Settings {
-    /// Sets the knob with a key.
+    /// Sets the knob with a key to a number. [`Self::assign`] takes choices and lists by name.
     pub fn set(&mut self, key: &str, value: f64) -> Result<()> {
         knob(key)?.set(self, value)
     }
 
     /// Refuses the first knob that is out of its range, by name.
     pub fn validate(&self) -> Result<()> {
-        knobs().try_for_each(|knob| knob.check(knob.get(self)))
+        knobs().try_for_each(|knob| knob.check(&knob.get(self)))
     }
 }

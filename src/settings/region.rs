@@ -1,5 +1,19 @@
 //! Knobs of the region's size, starting ground and generated maps.
 
+super::value::choice! {
+    /// A side of the region.
+    Edge {
+        /// The first row.
+        North = "north",
+        /// The last column.
+        East = "east",
+        /// The last row.
+        South = "south",
+        /// The first column.
+        West = "west",
+    }
+}
+
 super::knob::section! {
     /// The region's size, starting ground and generated maps.
     region: Region {
@@ -9,6 +23,10 @@ super::knob::section! {
         height: u32 = 174, 3..=16_384, "cells";
         /// The side of one square cell.
         cell_m: f64 = 33.0, 0.01..=100_000, "m";
+        /// The edges where water leaves. The others are walls. An outlet mask replaces it.
+        outlet_edges: Vec<Edge> = vec![Edge::North, Edge::East, Edge::South, Edge::West];
+        /// The level of the sea, under water.sea.
+        sea_level_m: f64 = 0.0, -15_000..=15_000, "m";
         /// How fast the starting ground rises from the nearest outlet, on average.
         fall: f64 = 0.002, 0..=0.5, "m/m";
         /// The most that this rise comes to. In a region large enough to pass it, the fall is gentler.

@@ -40,7 +40,7 @@ impl Settings {
                 text += &format!("\n[{section}]\n");
                 open_section = section;
             }
-            let value = knob.show(knob.get(self));
+            let value = knob.show_as_toml(&knob.get(self));
             text += &format!("\n# {}\n# Takes {}.\n{name} = {value}\n", knob.help(), knob.range());
         }
         text.trim_start().into()

@@ -4,7 +4,7 @@ use glam::FloatExt;
 
 use super::land::FLOOR_M;
 use super::{Sketch, WATER_LEVEL_M, slope, to_fixed};
-use crate::erosion::{CpuRun, MAX_FACTOR, Model, Run};
+use crate::erosion::{CpuRun, Field, MAX_FACTOR, Recipe, Run};
 use crate::{Raster, Result, fixed, random, settings};
 
 const PASSES: u32 = 16;
@@ -73,9 +73,11 @@ fn wear(sketch: &Sketch, land: &Raster<f64>) -> Result<Raster<f64>> {
         creep_m2: CREEP_CELLS2 * cell_m * cell_m,
         infill: 0.0,
         max_slope: SLIDING_SLOPE * knobs.relief.max(1.0),
+        wander: 0.0,
     };
-    let model =
-        Model::from_parts(plan.own_seed(), &erosion, cell_m, start, &outlets, [None, Some(&hardness)])?;
+    let model = Recipe::new(plan.own_seed(), erosion, cell_m, start, &outlets)
+        .with_map(Field::Hardness, Some(&hardness))
+        .model()?;
     let mut run = CpuRun::new(&model)?;
     run.advance(PASSES)?;
     let eroded = run.snapshot()?.region.heights;

@@ -50,6 +50,8 @@ use crate::{Settings, random};
 pub struct World {
     /// The knobs that its sites' terrain is built with.
     pub settings: Settings,
+    /// The [`GENERATOR`](crate::GENERATOR) that began it.
+    pub generator: u32,
     seed: u64,
     rules: Rules,
     regions: Vec<Region>,
@@ -66,6 +68,7 @@ impl World {
     pub fn new(seed: u64, rules: Rules) -> Self {
         let seed = seed & random::MAX_SEED;
         let mut world = Self {
+            generator: crate::GENERATOR,
             settings: Settings::default(),
             seed,
             regions: rules.regions().iter().map(|name| Region::new(name)).collect(),

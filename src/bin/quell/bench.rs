@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use quell::erosion::gpu::{Gpu, GpuRun};
-use quell::erosion::{CpuRun, Model, Stage, check_parity};
-use quell::flags::{Common, Sources};
+use quell::erosion::{CpuRun, Model, STAGE_NAMES, check_parity};
+use quell::flags::{Common, Maps, Product, Sources};
 use quell::io::bench::{Adapter, Bench, Peer, Row};
 use quell::pipeline::Backend;
 use quell::pipeline::bench::{Timing, time_cpu, time_gpu};
@@ -28,7 +28,7 @@ pub struct Args {
         value_name = "N,..",
         value_delimiter = ',',
         default_value = "512,1024,2048,4096",
-        conflicts_with_all = ["size", "project", "input", "uplift_map", "hardness_map", "outlet_map"]
+        conflicts_with_all = ["size", "project", "input"].map(String::from).into_iter().chain(Maps::ids())
     )]
     sides: Vec<u32>,
     /// Draw the times that benches/peer.py wrote beside ours
@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
-    let mut request = args.common.project(&args.sources)?.request;
+    let mut request = report::project(&args.common, &args.sources, Product::Region)?.request;
     let settings = request.settings.clone();
     let output = args.common.output(&args.out).sparing(&args.peer).sparing(args.sources.files());
     output.check(&["bench.json", "bench.svg"])?;
@@ -128,7 +128,7 @@ fn heading(bench: &Bench) -> String {
         }
         Some(adapter) => format!("{}, copying at {:.0} GB/s", adapter.name, adapter.copy_bytes_per_s / 1e9),
     };
-    let stages = Stage::ALL.map(|stage| format!(" {:>10}", stage.name())).concat();
+    let stages = STAGE_NAMES.map(|stage| format!(" {stage:>10}")).concat();
     format!(
         "cpu: {} threads\ngpu: {adapter}\n\n{:<16}{:>10} {:>8}{stages} (ms)",
         bench.threads, "size", "ms", "ns/cell"
@@ -138,10 +138,9 @@ fn heading(bench: &Bench) -> String {
 fn lines(row: &Row) -> String {
     let size = format!("{}x{}", row.width, row.height);
     let line = |backend: &str, timing: &Timing| {
-        let stage = |stage: Stage| {
-            timing.stage_seconds.get(stage.name()).map_or("-".into(), |s| format!("{:.1}", s * 1e3))
-        };
-        let stages = Stage::ALL.map(|each| format!(" {:>10}", stage(each))).concat();
+        let stage =
+            |stage: &str| timing.stage_seconds.get(stage).map_or("-".into(), |s| format!("{:.1}", s * 1e3));
+        let stages = STAGE_NAMES.map(|each| format!(" {:>10}", stage(each))).concat();
         format!(
             "{size:<12}{backend:<4}{:>10.1} {:>8.3}{stages}\n",
             timing.seconds * 1e3,

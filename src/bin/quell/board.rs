@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use quell::Result;
-use quell::flags::{Common, Sources};
+use quell::flags::{Common, Product, Sources};
 use quell::io::board::{FILE_NAMES, RegionFrame, SavedBoard, summary};
 use quell::io::{Output, Project};
 use quell::pipeline::board::Board;
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
-    let project = args.common.project(&args.sources)?;
+    let project = report::project(&args.common, &args.sources, Product::Board)?;
     let output = args.common.output(&args.out).sparing(args.sources.files());
     build(&project, &args.common, output, &args.report)
 }
@@ -37,9 +37,12 @@ pub fn build(project: &Project, common: &Common, output: Output, report: &Report
     output.check(&FILE_NAMES)?;
     let request = &project.request;
     Board::check_request(request)?;
-    let region = report::erode(&mut common.eroder(), request)?.region;
-    let board = Board::from_region(&region, request.seed, &request.settings)?;
-    save(&SavedBoard { board, region: RegionFrame::of(project) }, output, report)
+    let eroded = report::erode(&mut common.eroder(), request)?;
+    if let (Some(line), false) = (crate::outcome::describe(request, &eroded).0, report.json) {
+        report::note(&line);
+    }
+    let board = Board::from_region(&eroded.region, request.seed, &request.settings)?;
+    save(&SavedBoard::new(board, RegionFrame::of(project)), output, report)
 }
 
 /// Writes a board's files, and reports its figures.

@@ -30,10 +30,6 @@ pub fn run(args: Args) -> Result<()> {
         let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
         args.report.say(&format!("{} ({backend}, {})", info.name, driver.trim()))?;
         let software = info.device_type == wgpu::DeviceType::Cpu;
-        if software {
-            args.report
-                .say("  a software adapter may take minutes to compile the kernels, the first time")?;
-        }
         let started = Instant::now();
         let gpu = Gpu::on_adapter(&adapter);
         let open = started.elapsed().as_secs_f64();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use quell::flags::{Common, Sources};
+use quell::flags::{Common, Product, Sources};
 use serde_json::json;
 
 use crate::report::{self, Report};
@@ -25,9 +25,9 @@ pub struct Args {
 pub fn run(args: Args) -> quell::Result<()> {
     args.common.start_threads()?;
     let started = Instant::now();
-    let project = args.common.project(&args.sources)?;
+    let project = report::project(&args.common, &args.sources, Product::Region)?;
     let output = args.common.output(&args.out).sparing(args.sources.files());
-    output.check(&project.file_names(true))?;
+    output.check(&Vec::from_iter(project.file_names(true).iter().map(String::as_str)))?;
     let read = started.elapsed();
 
     let eroded = report::erode(&mut args.common.eroder(), &project.request)?;
@@ -36,11 +36,13 @@ pub fn run(args: Args) -> quell::Result<()> {
 
     let (width, height) = project.size();
     let (passes, checksum) = (project.request.settings.erosion.passes, eroded.region.checksum());
-    let summary = format!(
+    let mut summary = format!(
         "Eroded {width}x{height} cells for {passes} passes in {:.3} s on {}, checksum {checksum}",
         eroded.seconds,
         eroded.adapter.as_deref().unwrap_or("the CPU"),
     );
+    let (line, ground) = crate::outcome::describe(&project.request, &eroded);
+    summary.extend(line.map(|line| format!("\n{line}")));
     let outcome = json!({
         "backend": eroded.backend.name(),
         "adapter": eroded.adapter,
@@ -49,6 +51,9 @@ pub fn run(args: Args) -> quell::Result<()> {
         "cell_m": eroded.region.cell_m,
         "passes": passes,
         "checksum": checksum,
+        "water": ground["water"],
+        "moved_m": ground["moved_m"],
+        "keep_m": ground["keep_m"],
         "seconds": {
             "read": read.as_secs_f64(),
             "erosion": eroded.seconds,

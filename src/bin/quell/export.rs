@@ -63,7 +63,10 @@ pub fn run(args: Args) -> Result<()> {
             let (project, saved) = Project::open_with_region(path)?;
             let region = match saved {
                 Some(region) => region.into(),
-                None => report::erode(&mut eroder, &project.request)?.region,
+                None => {
+                    report::note_generator("the project", project.made_by);
+                    report::erode(&mut eroder, &project.request)?.region
+                }
             };
             write(Subject::Region(&project, &region), &mut eroder)?
         }

@@ -1,7 +1,7 @@
 //! `quell knobs`.
 
 use quell::flags::{Common, hide};
-use quell::settings::{Kind, Knob, knobs};
+use quell::settings::{Kind, Knob, Value, knobs};
 use serde_json::{Map, json};
 
 use crate::report::{self, Report};
@@ -22,16 +22,14 @@ pub fn run(args: Args) -> quell::Result<()> {
         return report::print(&settings.to_toml());
     }
     let row = |knob: &Knob| {
-        let typed = |value: f64| match knob.kind {
-            Kind::Whole => json!(value as i64),
-            Kind::Real => json!(value),
-            Kind::Switch => json!(value != 0.0),
-        };
-        let (value, min, max) = (typed(knob.get(&settings)), typed(knob.min), typed(knob.max));
-        (
-            knob.key.into(),
-            json!({ "value": value, "min": min, "max": max, "unit": knob.unit, "help": knob.help() }),
-        )
+        let typed = |value: Value| serde_json::from_str(&knob.show_as_toml(&value)).unwrap_or(json!(null));
+        let mut row = json!({ "value": typed(knob.get(&settings)) });
+        match knob.kind {
+            Kind::Choice(names) => row["choices"] = json!(names),
+            _ => (row["min"], row["max"]) = (typed(knob.min.into()), typed(knob.max.into())),
+        }
+        (row["unit"], row["help"]) = (json!(knob.unit), json!(knob.help()));
+        (knob.key.into(), row)
     };
     report::print_json(&knobs().map(row).collect::<Map<_, _>>())
 }

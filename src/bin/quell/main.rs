@@ -13,6 +13,7 @@ mod erode;
 mod export;
 mod inspect;
 mod knobs;
+mod outcome;
 mod regen;
 mod report;
 mod stage;

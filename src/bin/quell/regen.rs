@@ -38,6 +38,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let mut saved = SavedBoard::read(&args.board)?;
+    crate::report::note_generator("the board", saved.generator);
     let kind = if args.fear { Regeneration::Fear } else { Regeneration::Partial };
     saved.board = saved.board.regenerate(args.at, kind, &args.keep)?;
     // Under another name, it would replace some other board.

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use quell::flags::{Common, Product, Sources};
+use quell::io::Project;
 use quell::pipeline::{Eroded, Eroder, Progress, Request};
-use quell::{Error, Result};
+use quell::{Error, GENERATOR, Result};
 
 // The `--json` flag, and the printing that it decides.
 #[derive(clap::Args)]
@@ -98,4 +100,27 @@ pub fn erode(eroder: &mut Eroder, request: &Request) -> Result<Eroded> {
         note(&format!("note: the CPU took over, with the same result, as {cause}"));
     }
     Ok(eroded)
+}
+
+/// The project that the flags ask for, to erode now. It says what in the flags cannot act on the product.
+pub fn project(common: &Common, sources: &Sources, product: Product) -> Result<Project> {
+    let mut project = common.project(sources)?;
+    note_generator("the project", project.made_by.take());
+    note_idle(&common.idle(product, &project.request, sources)?);
+    Ok(project)
+}
+
+/// Says which knobs and maps cannot act.
+pub fn note_idle(sentences: &[String]) {
+    sentences.iter().for_each(|sentence| note(&format!("note: {sentence}")));
+}
+
+/// Says that something saved is about to be worked on by another generator than made it, if it is.
+pub fn note_generator(saved: &str, made_by: impl Into<Option<u32>>) {
+    if let Some(other) = made_by.into().filter(|&other| other != GENERATOR) {
+        note(&format!(
+            "note: {saved} was made by generator {other}, and this Quell's is {GENERATOR}, so what is made now \
+             may differ from what that one would make"
+        ));
+    }
 }

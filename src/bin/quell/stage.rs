@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use quell::flags::Common;
+use quell::flags::{Common, Product};
 use quell::io::{self, Output};
 use quell::stage::{Archetype, Plan, Stage};
 use quell::{Result, Settings, refuse};
@@ -42,6 +42,11 @@ pub fn run(args: Args) -> Result<()> {
             "--size is for regions: size a stage with --set stage.size_m=METRES and --set stage.cell=METRES"
         );
     }
+    crate::report::note_idle(&args.common.idle(
+        Product::Stage,
+        &args.common.request()?,
+        &Default::default(),
+    )?);
     let output = args.common.output(args.out);
     if let Some(count) = args.sheet {
         let files =

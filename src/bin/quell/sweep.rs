@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::builder::PossibleValuesParser;
-use quell::flags::{Common, Sources};
+use quell::flags::{Common, Product, Sources};
 use quell::io;
 use quell::pipeline::sweep::{Axis, FIGURES, Seeds, Shard, Sweep};
 use serde_json::json;
 
-use crate::report::{Bar, Report};
+use crate::report::{self, Bar, Report};
 
 /// Make many boards over seeds and knob values, and rank them
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> quell::Result<()> {
     let output = args.common.output(args.out.unwrap_or(out)).sparing(args.sources.files());
     output.check(&io::sweep::FILE_NAMES)?;
     let sweep = Sweep {
-        request: args.common.project(&args.sources)?.request,
+        request: report::project(&args.common, &args.sources, Product::Board)?.request,
         seeds,
         axes: args.vary,
         rank_by: FIGURES
@@ -63,6 +63,10 @@ pub fn run(args: Args) -> quell::Result<()> {
             .expect("clap checked the name"),
         keep: args.best.into(),
     };
+    let idle = sweep
+        .idle_axes()
+        .map(|(knob, reason)| format!("varying {} has no effect here, as {reason}", knob.key));
+    report::note_idle(&Vec::from_iter(idle));
 
     let (bar, started) = (Bar::new("sweeping"), Instant::now());
     let swept = sweep.run(&mut args.common.eroder(), &|done, total| {

@@ -60,6 +60,7 @@ pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let rules = args.rules.as_deref().map(io::world::read_rules).transpose()?;
     let saved = args.resume.as_deref().map(io::world::read).transpose()?;
+    crate::report::note_generator("the world", saved.as_ref().map(|world| world.generator));
     if let Some(count) = args.survey {
         let rules = rules.or(saved.map(|world| world.rules().clone())).unwrap_or_default();
         return print_survey(&args, &rules, count);
@@ -155,7 +156,12 @@ fn build_site(args: &Args, world: &World, region: &str, site: &str) -> Result<()
         }
         Destination::Board(request) => {
             let request = Request::new(request.seed, args.common.settings_over(request.settings)?);
-            crate::board::build(&Project { request, place: None }, &args.common, output, &args.report)
+            crate::board::build(
+                &Project { request, ..Project::default() },
+                &args.common,
+                output,
+                &args.report,
+            )
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use crate::erosion::Stage;
+use crate::erosion::stages::STAGES;
 
 pub struct Clock {
-    pub seconds: [f64; 6],
+    pub seconds: [f64; STAGES],
     last: Instant,
 }
 
 impl Clock {
     pub fn start() -> Self {
-        Self { seconds: [0.0; 6], last: Instant::now() }
+        Self { seconds: [0.0; STAGES], last: Instant::now() }
     }
 
     /// The seconds since the last lap.
@@ -21,8 +21,8 @@ impl Clock {
     }
 
     /// Gives the time since the last lap to a stage.
-    pub fn lap(&mut self, stage: Stage) {
-        self.seconds[stage as usize] += self.restart();
+    pub fn lap(&mut self, stage: usize) {
+        self.seconds[stage] += self.restart();
     }
 
     /// Shares the time since the last lap among the stages, as the bands' own clocks did theirs.

@@ -69,6 +69,27 @@ impl Grid {
         grid.shared_among(threads)
     }
 
+    /// Columns and rows.
+    pub fn size(&self) -> (usize, usize) {
+        (self.width, self.height)
+    }
+
+    /// The index of the cell in a column and row.
+    #[inline(always)]
+    pub fn index(&self, x: usize, y: usize) -> usize {
+        self.reach + y * self.stride + x
+    }
+
+    /// The part of each row that lies in a range of indices: its row, its columns and its first index.
+    #[inline(always)]
+    pub fn rows_in(&self, cells: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
+        let [start, end] = [cells.start, cells.end].map(|index| index.saturating_sub(self.reach));
+        (start / self.stride..end.div_ceil(self.stride).min(self.height)).filter_map(move |y| {
+            let columns = start.saturating_sub(y * self.stride)..(end - y * self.stride).min(self.width);
+            (!columns.is_empty()).then(|| (y, columns.clone(), self.index(columns.start, y)))
+        })
+    }
+
     /// The length of every per-cell array.
     pub fn len(&self) -> usize {
         (self.span().end + self.reach).next_multiple_of(WORD * BLOCK)
@@ -85,9 +106,9 @@ impl Grid {
         start..cells.end.min(self.span().end).max(start)
     }
 
-    /// A range, and all that some stencils in a row need in order to fill it.
-    pub fn with_halo(&self, cells: &Range<usize>, stencils: usize) -> Range<usize> {
-        let halo = stencils * self.reach;
+    /// A range, and every cell within some columns and rows of it.
+    pub fn with_halo(&self, cells: &Range<usize>, rows: usize) -> Range<usize> {
+        let halo = rows * self.reach;
         cells.start.saturating_sub(halo)..(cells.end + halo).min(self.len())
     }
 
@@ -157,11 +178,12 @@ impl Grid {
     }
 
     /// A per-cell array without its walls.
-    pub fn unpad<T: Copy, U>(&self, cells: &[T], convert: impl Fn(T) -> U) -> Raster<U> {
-        let mut inner = Vec::with_capacity(self.width * self.height);
-        for row in cells[self.rows()].chunks(self.stride) {
-            inner.extend(row[..self.width].iter().map(|&cell| convert(cell)));
-        }
-        Raster::new(self.width, self.height, inner)
+    pub fn unpad<T: Copy + Sync, U>(&self, cells: &[T], convert: impl Fn(T) -> U + Sync) -> Raster<U>
+    where
+        U: Clone + Default + Send,
+    {
+        Raster::from_rows(self.width, self.height, |y, row| {
+            row.iter_mut().zip(&cells[self.index(0, y)..]).for_each(|(new, &old)| *new = convert(old));
+        })
     }
 }

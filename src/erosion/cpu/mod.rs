@@ -1,92 +1,58 @@
-//! The CPU back end: one vectorised sweep a pass over every cell, and sparse updates for the rest.
+//! The CPU back end: vectorised sweeps over every cell, and sparse updates of the drainage.
 //!
-//! Little changes between passes, so the flood starts from the last pass's drainage tree, and only
-//! the cells that change receiver touch the areas. The grid is cut into bands that stay in cache,
-//! and each thread keeps to a stripe of them.
+//! The grid is cut into bands that stay in cache, and each thread keeps to a stripe of them.
 
-mod accumulate;
 mod bands;
-mod carry;
 mod cells;
 mod clock;
-mod creep;
-mod flood;
-mod flood_tiles;
+mod context;
+mod drainage;
 mod grid;
-mod incise;
-mod link;
-mod marks;
-mod meet;
-mod route;
+pub(super) mod marks;
 mod sweep;
 mod travel;
-mod uplift;
-mod walk;
-mod water;
+pub(super) mod walk;
 
 use std::iter::repeat_with;
 use std::sync::Mutex;
 
 use self::cells::Cells;
 use self::clock::Clock;
-use self::grid::{BLOCK, Grid, direction, erodes};
-use self::link::Link;
-use self::marks::mark;
-use self::meet::Moves;
-use self::sweep::{Band, Scratch, Then};
+pub(super) use self::context::{Context, Window, WindowMut};
+pub(super) use self::drainage::Link;
+use self::drainage::{DRY, Drainage};
+use self::grid::direction;
+pub(super) use self::grid::{Grid, erodes};
+use self::sweep::Scratch;
 use self::travel::TravelTimes;
-use self::water::{DRY, Rising};
-use super::flow::{CRAG_SHIFT, OUTSIDE};
-use super::model::too_high;
+use super::model::{Task, too_high};
+use super::readout::Readout;
 use super::run::check_open;
-use super::{Model, Region, Run, Snapshot, Stage, Work};
-use crate::Result;
+use super::{Field, Model, Region, Run, Snapshot, Work};
 use crate::fixed::NODATA;
 use crate::raster::check_memory;
+use crate::{Raster, Result};
 
-/// Bytes a cell of a run's arrays, without maps or a slope limit.
+/// Bytes a cell of the drainage's arrays and the spare one.
 const RUNNING_BYTES: usize = 17;
 
-/// Those of the arrays that it keeps to the end, and of the region that it then hands out.
+/// Those of the arrays that a run keeps to the end, and of the region that it then hands out.
 const ENDING_BYTES: usize = 18;
 
 /// A run on the CPU, on the threads of the current rayon pool.
 pub struct CpuRun {
     model: Model,
     grid: Grid,
-    heights: Cells<i32>,
-    /// No height is above this.
-    ceiling: i32,
-    /// Where a sweep writes the next heights.
+    drainage: Drainage,
+    /// Each field's words, or nothing if it is off or the drainage holds it.
+    fields: [Cells<i32>; Field::COUNT],
+    /// Where a sweep writes.
     spare: Cells<i32>,
-    /// The ground under each cell that the last flood raised, or [`DRY`].
-    beds: Cells<i32>,
-    /// Whether more beds are wet than `bands` and `seams` list.
-    awash: bool,
-    /// Each cell's direction and flood step: see [`grid`].
-    flow: Cells<u8>,
-    links: Cells<Link>,
-    /// A mark for each block that must be routed again.
-    stale: Vec<u8>,
-    /// The model's factors on the grid, or nothing.
-    factors: Cells<u32>,
-    /// With factors, the flooded heights without this pass's uplift.
-    unlifted: Cells<i32>,
-    /// What varies each cell's slope limit, if there is one.
-    crags: Cells<u8>,
     travel_times: TravelTimes,
-    bands: Vec<Band>,
-    seams: Rising,
-    /// One for each stripe.
-    moves: Vec<Moves>,
     /// One for each thread.
     scratch: Vec<Mutex<Scratch>>,
-    /// Whether a cell that erodes lies on the border.
-    walled: bool,
-    /// Whether `flow` is a tree that drains to the present outlets.
-    routed: bool,
-    /// Whether the last pass's incision and creep still wait, to share a sweep with the next flood.
-    unworn: bool,
+    /// Whether the last pass's steps after drainage still wait, to share a sweep with the next flood.
+    steps_pending: bool,
     pass: u32,
     settled: bool,
     failed: bool,
@@ -102,62 +68,44 @@ impl CpuRun {
 
     /// A run that shares its work among at most some threads. One suits many runs side by side.
     pub fn on_threads(model: &Model, threads: usize) -> Result<Self> {
-        let (maps, crags) = (usize::from(model.factors.is_some()), usize::from(model.rates.slide > 0));
-        check_memory(model.size(), ENDING_BYTES.max(RUNNING_BYTES + 8 * maps + crags))?;
+        let arrays = Field::ALL.into_iter().filter(|&field| has_array(model, field)).count();
+        let running_bytes = RUNNING_BYTES + 4 * arrays + 2 * usize::from(model.routing.wanders());
+        check_memory(model.size(), ENDING_BYTES.max(running_bytes))?;
         let grid = Grid::new(model.size(), threads);
         let at_once = if grid.threads == 1 { 1 } else { rayon::current_num_threads().min(grid.band_count()) };
+        let start = || grid.pad(NODATA, |x, y| model.start[(x, y)]);
         let mut run = Self {
             model: model.clone(),
             grid,
-            heights: grid.pad(NODATA, |x, y| model.start[(x, y)]),
-            ceiling: i32::MAX,
+            drainage: Drainage::new(grid, model, start()),
+            fields: Default::default(),
             spare: grid.pad(NODATA, |_, _| NODATA),
-            beds: Cells::zeroed(grid.len()),
-            awash: false,
-            flow: Cells::default(),
-            links: Cells::default(),
-            stale: vec![mark(false); grid.len() / BLOCK],
-            factors: Cells::default(),
-            unlifted: Cells::default(),
-            crags: Cells::default(),
             travel_times: TravelTimes::new(&model.travel_times),
-            bands: repeat_with(Band::default).take(grid.band_count()).collect(),
-            seams: Rising::default(),
-            moves: repeat_with(Moves::default).take(grid.threads).collect(),
             scratch: repeat_with(|| Mutex::new(Scratch::new(&grid))).take(at_once).collect(),
-            walled: true,
-            routed: false,
-            unworn: false,
+            steps_pending: false,
             pass: 0,
             settled: false,
             failed: false,
             clock: Clock::start(),
         };
-        run.load_maps();
-        run.forget_drainage();
+        if model.routing.lakes {
+            run.fields[Field::Height as usize] = start();
+        }
+        run.load_fields();
         Ok(run)
     }
 
-    fn load_maps(&mut self) {
-        let factors = self.model.factors.as_ref();
-        self.factors = factors.map_or(Cells::default(), |factors| self.grid.pad(0, |x, y| factors[(x, y)]));
-        self.unlifted = Cells::zeroed(self.factors.len());
-        let rates = self.model.rates;
-        let crag = |x, y| (rates.cell_bits(x, y) >> CRAG_SHIFT) as u8;
-        self.crags = if rates.slide > 0 { self.grid.pad(0, crag) } else { Cells::default() };
-    }
-
-    fn forget_drainage(&mut self) {
-        let model = &self.model;
-        self.flow = self.grid.pad(OUTSIDE, |x, y| model.unrouted_flow(x, y) as u8);
-        self.links = self.grid.pad(Link::alone(OUTSIDE), |x, y| Link::alone(model.roles[(x, y)]));
-        let (width, height) = model.size();
-        let border = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
-        let mut border = border.chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
-        self.walled = border.any(|cell| erodes(model.roles[cell]));
-        self.routed = false;
-        self.bands.fill_with(Band::default);
-        self.dry_everywhere();
+    /// Takes the model's own words of each field that it has. A field that steps write keeps its values.
+    fn load_fields(&mut self) {
+        for (field, cells) in Field::ALL.into_iter().zip(&mut self.fields) {
+            if let Some(words) = self.model.words(field) {
+                *cells = self.grid.pad(0, |x, y| words[(x, y)]);
+            } else if !has_array(&self.model, field) {
+                *cells = Cells::default();
+            } else if cells.is_empty() {
+                *cells = Cells::zeroed(self.grid.len());
+            }
+        }
     }
 
     /// Runs some work on the clock, and on the pool if it will fork.
@@ -166,43 +114,79 @@ impl CpuRun {
         { self.grid }.in_pool(|| work(self))
     }
 
-    /// Ends the last pass, and takes the next as far as its areas.
-    fn drain(&mut self, then: Then) -> Result<()> {
-        self.dry();
-        self.clock.lap(Stage::Flood);
-        self.wear(then);
-        if then == Then::LiftAndFlood {
-            self.ceiling = self.ceiling.saturating_add(self.model.rates.top_uplift);
+    /// Does some tasks, and then floods, routes and accumulates.
+    fn drain_after(&mut self, tasks: &[Task]) -> Result<()> {
+        let lakes = self.model.routing.lakes;
+        self.sweep_through(tasks, self.drainage.routed && !lakes);
+        if lakes {
+            self.drainage.begin_over(&self.fields[Field::Height as usize], &mut self.clock);
         }
-        if self.routed {
-            self.finish_flood();
-        } else {
-            self.flood_from_outlets();
-        }
-        self.failed = !self.is_in_range();
-        self.clock.lap(Stage::Flood);
-        if self.failed {
-            return Err(too_high(self.pass));
-        }
-        self.route_and_accumulate();
-        self.routed = true;
-        Ok(())
+        self.drainage.ceiling = self.drainage.ceiling.saturating_add(self.model.most_gain());
+        self.failed = !self.drainage.finish(&self.fields[Field::Rain as usize], &mut self.clock);
+        if self.failed { Err(too_high(self.pass)) } else { Ok(()) }
     }
 
-    fn region(&self) -> Region {
-        Region {
-            cell_m: self.model.cell_m,
-            heights: self.grid.unpad(&self.heights, |height| height),
-            receivers: self.grid.unpad(&self.flow, direction),
-            areas: self.grid.unpad(&self.links, Link::full_area),
-        }
+    /// The steps that the last pass left, which the caller must now do.
+    fn take_pending(&mut self) -> Vec<Task> {
+        if std::mem::take(&mut self.steps_pending) { self.model.tasks[1].clone() } else { Vec::new() }
     }
 
-    /// Brings the heights up to the end of the last pass.
+    /// Brings the fields up to the end of the last pass.
     fn catch_up(&mut self) {
-        if self.unworn {
-            self.timed(|run| run.wear(Then::Stop));
+        let pending = self.take_pending();
+        self.timed(|run| run.sweep_through(&pending, false));
+    }
+
+    /// The ground as it stands.
+    pub(super) fn heights(&mut self) -> Raster<i32> {
+        self.catch_up();
+        self.grid.unpad(self.ground(), |height| height)
+    }
+
+    fn ground(&self) -> &[i32] {
+        if self.model.routing.lakes { &self.fields[Field::Height as usize] } else { &self.drainage.surface }
+    }
+
+    /// Copies out the state. A run that `ends` frees what it has copied, to make room for the rest.
+    fn readout(&mut self, ends: bool) -> Readout {
+        let (grid, lakes) = (self.grid, self.model.routing.lakes);
+        let sums = match self.model.words(Field::Rain) {
+            Some(_) => grid.unpad(&self.drainage.links, Link::area),
+            None => grid.unpad(&self.drainage.links, Link::full_area),
+        };
+        if ends {
+            self.drainage.links = Cells::default();
         }
+        let (heights, receivers) = (self.heights(), grid.unpad(&self.drainage.flow, direction));
+        let (surface, beds, ground) = (&self.drainage.surface[..], &self.drainage.beds[..], self.ground());
+        let depths_in = |y, row: &mut [i32]| {
+            for (depth, at) in row.iter_mut().zip(grid.index(0, y)..) {
+                let bed = if lakes { ground[at] } else { beds[at] };
+                *depth = if beds[at] == DRY { 0 } else { surface[at] - bed };
+            }
+        };
+        let needs_depths = self.model.needs_depths(self.settled, &heights, &receivers);
+        let depths = needs_depths.then(|| Raster::from_rows(heights.width(), heights.height(), depths_in));
+        let words = |field: Field| (field, grid.unpad(&self.fields[field as usize], |word| word));
+        Readout { heights, receivers, sums, depths, states: self.model.other_states().map(words).collect() }
+    }
+
+    /// Settles, and copies out the state.
+    pub(super) fn into_readout(mut self) -> Result<Readout> {
+        self.settle()?;
+        self.spare = Cells::default();
+        for field in Field::ALL.into_iter().filter(|field| field.spec().usage != super::Usage::State) {
+            self.fields[field as usize] = Cells::default();
+        }
+        Ok(self.readout(true))
+    }
+}
+
+/// Whether a run keeps an array for a field, besides the drainage's.
+fn has_array(model: &Model, field: Field) -> bool {
+    match field {
+        Field::Height => model.routing.lakes,
+        _ => model.words(field).is_some() || model.writes(field),
     }
 }
 
@@ -213,11 +197,13 @@ impl Run for CpuRun {
 
     fn advance(&mut self, passes: u32) -> Result<()> {
         check_open(self.settled || self.failed)?;
+        let [before, after] = &*self.model.tasks;
+        let between = [&after[..], before].concat();
+        let starts_at = after.len();
         self.timed(|run| {
             for _ in 0..passes {
-                run.drain(Then::LiftAndFlood)?;
-                run.note_unlifted();
-                (run.pass, run.unworn) = (run.pass + 1, true);
+                run.drain_after(&between[if run.steps_pending { 0 } else { starts_at }..])?;
+                (run.pass, run.steps_pending) = (run.pass + 1, true);
             }
             Ok(())
         })
@@ -227,35 +213,37 @@ impl Run for CpuRun {
         check_open(self.settled || self.failed)?;
         model.check_replaces(&self.model)?;
         self.catch_up();
-        let keeps_drainage = model.drains_like(&self.model);
+        if !model.drains_like(&self.model) {
+            self.drainage = Drainage::new(self.grid, model, std::mem::take(&mut self.drainage.surface));
+        }
+        (self.drainage.routing, self.drainage.ceiling) = (model.routing, i32::MAX);
         self.model = model.clone();
         self.travel_times = TravelTimes::new(&model.travel_times);
-        self.load_maps();
-        if !keeps_drainage {
-            self.forget_drainage();
-        }
+        self.load_fields();
         Ok(())
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {
         check_open(self.failed)?;
         self.catch_up();
-        Ok(Snapshot { region: self.region(), flooded: self.grid.unpad(&self.beds, |bed| bed != DRY) })
+        let flooded = self.grid.unpad(&self.drainage.beds, |bed| bed != DRY);
+        let readout = self.readout(false);
+        Ok(Snapshot { region: self.model.region(readout), flooded })
     }
 
     fn settle(&mut self) -> Result<()> {
         check_open(self.failed)?;
         if !self.settled {
-            self.timed(|run| run.drain(Then::Flood))?;
+            let pending = self.take_pending();
+            self.timed(|run| run.drain_after(&pending))?;
             self.settled = true;
         }
         Ok(())
     }
 
-    fn into_region(mut self: Box<Self>) -> Result<Region> {
-        self.settle()?;
-        (self.spare, self.beds, self.factors, self.unlifted, self.crags) = Default::default();
-        Ok(self.region())
+    fn into_region(self: Box<Self>) -> Result<Region> {
+        let model = self.model.clone();
+        Ok(model.region(self.into_readout()?))
     }
 
     fn work(&self) -> Work {

@@ -1,55 +1,31 @@
-//! The one sweep a pass over every cell.
+//! Sweeps: several steps of a pass, done band by band while each band is in cache.
 //!
-//! A band is cut, crept, lifted, flooded and routed while it is in cache. Each round of creep needs
-//! a row more than it gives, so the steps before it also work out a halo, in the thread's scratch.
+//! Steps in a row that write one field share a sweep. A stencil needs more rows than it gives, so the
+//! steps before it also work out a halo, in the thread's scratch. Where depressions fill, a pass's last
+//! sweep begins the next flood too.
 
-use std::ops::Range;
+use std::iter::repeat_with;
 use std::sync::{Mutex, MutexGuard, TryLockError};
-
-use itertools::izip;
 
 use super::cells::Cells;
 use super::clock::Clock;
-use super::creep::Slopes;
-use super::grid::{BLOCK, Grid};
-use super::incise::{self, Incision};
-use super::route::{Turn, find_restless, route_stale};
-use super::walk::Rivers;
-use super::water::{Rising, Water};
-use super::{CpuRun, uplift};
-use crate::erosion::Stage;
+use super::drainage::{BandFlood, Unchanged};
+use super::{Context, CpuRun, Grid, Window, WindowMut};
+use crate::erosion::Field;
+use crate::erosion::model::Task;
+use crate::erosion::process::Cpu;
 
-/// The most rounds of creep in a sweep. More would spend longer on halos than they save.
-const ROUNDS_A_SWEEP: u32 = 4;
-
-/// What follows the last pass's wear.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Then {
-    Stop,
-    Flood,
-    LiftAndFlood,
-}
+/// The most rows of halo in a sweep. More would spend longer on halos than they save.
+const HALO_ROWS: usize = 7;
 
 /// A thread's own space.
 #[repr(align(128))]
-pub struct Scratch {
-    heights: [Cells<i32>; 2],
-    incision: incise::Room,
-}
-
-/// What a sweep leaves in a band. Its alignment keeps threads off each other's cache lines.
-#[derive(Default)]
-#[repr(align(128))]
-pub struct Band {
-    pub rising: Rising,
-    /// The turns on the band's own water. The rest of the flood may undo some.
-    pub turns: Vec<Turn>,
-}
+pub struct Scratch([Cells<i32>; 2]);
 
 impl Scratch {
     pub fn new(grid: &Grid) -> Self {
-        let len = grid.len().min(grid.band_len + 2 * ROUNDS_A_SWEEP as usize * grid.reach);
-        Self { heights: [Cells::zeroed(len), Cells::zeroed(len)], incision: incise::Room::default() }
+        let len = grid.len().min(grid.band_len + 2 * HALO_ROWS * grid.reach);
+        Self([Cells::zeroed(len), Cells::zeroed(len)])
     }
 }
 
@@ -62,106 +38,134 @@ fn borrow(scratch: &[Mutex<Scratch>], stripe: usize) -> MutexGuard<'_, Scratch> 
     free.expect("a cycle has no end")
 }
 
-/// The steps of a sweep that write every height.
-struct Wear<'a> {
-    /// Without it, the heights are read as they stand.
-    cuts: bool,
-    incision: Incision<'a>,
-    rounds: Range<u32>,
-    slopes: Slopes<'a>,
-    lifts: bool,
+/// The rows that the first of some tasks must give beyond a band, for the others to fill the band.
+fn halo_rows(tasks: &[Task]) -> usize {
+    tasks.iter().skip(1).map(|task| task.reach).sum()
 }
 
 impl CpuRun {
-    /// Does the incision and creep that the last pass left, if any, and then begins what follows.
-    pub(super) fn wear(&mut self, then: Then) {
-        let mut cuts = std::mem::take(&mut self.unworn);
-        let mut rounds = 0..if cuts { self.model.rates.creep_rounds() } else { 0 };
-        while rounds.len() > ROUNDS_A_SWEEP as usize {
-            self.sweep(cuts, rounds.start..rounds.start + ROUNDS_A_SWEEP, Then::Stop);
-            (cuts, rounds.start) = (false, rounds.start + ROUNDS_A_SWEEP);
+    /// Does some tasks in as few sweeps as will hold them. With `then_floods`, each band goes on to begin
+    /// a flood of the heights.
+    pub(super) fn sweep_through(&mut self, mut tasks: &[Task], then_floods: bool) {
+        while let Some(first) = tasks.first() {
+            let field = first.kernel().writes;
+            let fits = |&len: &usize| {
+                tasks[len - 1].kernel().writes == field && halo_rows(&tasks[..len]) <= HALO_ROWS
+            };
+            let (shared, rest) = tasks.split_at((1..=tasks.len()).take_while(fits).count());
+            if rest.is_empty() && field == Field::Height {
+                return self.sweep(field, shared, then_floods);
+            }
+            self.sweep(field, shared, false);
+            tasks = rest;
         }
-        self.sweep(cuts, rounds, then);
+        if then_floods {
+            self.sweep(Field::Height, &[], true);
+        }
     }
 
-    fn sweep(&mut self, cuts: bool, rounds: Range<u32>, then: Then) {
-        let (grid, rates) = (&self.grid, self.model.rates);
-        let (flow, links, factors) = (&self.flow[..], &self.links[..], &self.factors[..]);
-        let rivers = Rivers { grid, travel_times: &self.travel_times, links, factors };
-        let wear = Wear {
-            cuts,
-            incision: Incision { rivers, rates, surface: &self.heights, unlifted: &self.unlifted },
-            rounds,
-            slopes: Slopes { grid, rates, flow, links, factors, crags: &self.crags, walled: self.walled },
-            lifts: then == Then::LiftAndFlood,
+    fn sweep(&mut self, written: Field, tasks: &[Task], then_floods: bool) {
+        let (grid, drainage) = (&self.grid, &mut self.drainage);
+        let (routing, walled) = (drainage.routing, drainage.walled);
+        let (mut floods, mut beds) = (None, &[][..]);
+        let Unchanged { surface, flow, links } = if then_floods {
+            let (unchanged, each_band) = drainage.band_floods();
+            floods = Some(each_band);
+            unchanged
+        } else {
+            beds = &drainage.beds;
+            Unchanged { surface: &drainage.surface, flow: &drainage.flow, links: &drainage.links }
         };
-        let (scratch, routed) = (&self.scratch[..], self.routed);
-        let stale = self.stale.chunks_mut(grid.band_len / BLOCK);
-        let bands =
-            izip!(grid.bands(&mut self.spare), self.beds.chunks_mut(grid.band_len), stale, &mut self.bands);
-        let clocks = grid.each(bands, move |((first, surface), beds, stale, Band { rising, turns })| {
-            let mut clock = Clock::start();
-            let mut scratch = borrow(scratch, first / grid.stripe_len());
-            wear.band(first, surface, &mut scratch, &mut clock);
-            if then != Then::Stop && routed {
-                rising.dry(beds);
-                turns.clear();
-                let band = first..first + surface.len();
-                let (inner, flow) = (grid.inside(&band, grid.reach), &flow[band]);
-                let restless = find_restless(grid, surface, flow, inner.clone());
-                clock.lap(Stage::Route);
-                Water { grid, flow, surface, beds, stale }.raise(&restless, inner.clone(), rising);
-                clock.lap(Stage::Flood);
-                // So much water will be lowered again, and routing it can wait.
-                if !rising.overflowed {
-                    route_stale(grid, (surface, 0), flow, stale, inner, turns);
+        let mut fields = self.fields.each_ref().map(|cells| &cells[..]);
+        fields[Field::Surface as usize] = surface;
+        if !routing.lakes {
+            fields[Field::Height as usize] = surface;
+        }
+        let (travel_times, plans, scratch) = (&self.travel_times, &self.model.plans[..], &self.scratch[..]);
+        let context = Context {
+            grid,
+            reach: 0,
+            routing,
+            flow,
+            links,
+            beds,
+            walled,
+            rates: &[],
+            fields: &fields,
+            travel_times,
+        };
+        let floods = repeat_with(move || floods.as_mut().and_then(Iterator::next));
+        let clocks = grid.each(
+            grid.bands(&mut self.spare).zip(floods),
+            |((first, cells), flood): (_, Option<BandFlood>)| {
+                let mut clock = Clock::start();
+                let steps = tasks.iter().map(|task| {
+                    (task, Context { reach: task.reach, rates: &plans[task.process].rates, ..context })
+                });
+                let mut scratch = borrow(scratch, first / grid.stripe_len());
+                band(steps, context.field(written), WindowMut { first, cells }, &mut scratch, &mut clock);
+                if let Some(flood) = flood {
+                    flood.begin(cells, &mut clock);
                 }
-                clock.lap(Stage::Route);
-            }
-            clock
-        });
+                clock
+            },
+        );
         self.clock.lap_like(&clocks);
-        std::mem::swap(&mut self.heights, &mut self.spare);
+        let is_surface = written == Field::Height && !routing.lakes;
+        let home = if is_surface { &mut self.drainage.surface } else { &mut self.fields[written as usize] };
+        std::mem::swap(home, &mut self.spare);
     }
 }
 
-impl Wear<'_> {
-    /// Writes the new heights of the band from `first` on.
-    fn band(&self, first: usize, out: &mut [i32], scratch: &mut Scratch, clock: &mut Clock) {
-        let (Slopes { grid, rates, flow, factors, .. }, heights) = (self.slopes, self.incision.surface);
-        let band = first..first + out.len();
-        let mut cells = grid.with_halo(&band, self.rounds.len());
-        let [mut source, mut target] = scratch.heights.each_mut().map(|heights| &mut heights[..cells.len()]);
-        if self.cuts {
-            self.incision.cut(
-                cells.start,
-                if self.rounds.is_empty() { out } else { source },
-                &mut scratch.incision,
-            );
-            clock.lap(Stage::Incise);
-        } else if self.rounds.is_empty() {
-            out.copy_from_slice(&heights[band.clone()]);
-        }
-        for round in self.rounds.clone() {
-            let before =
-                if self.cuts || round > self.rounds.start { &*source } else { &heights[cells.clone()] };
-            let rounds_left = (self.rounds.end - round - 1) as usize;
-            let next = grid.with_halo(&band, rounds_left);
-            let after = if rounds_left == 0 { &mut *out } else { &mut target[..next.len()] };
-            self.slopes.creep(
-                round,
-                self.lifts && rounds_left == 0,
-                (cells.start, before),
-                (next.start, after),
-            );
-            (source, target, cells) = (target, source, next);
-            clock.lap(Stage::Creep);
-        }
-        if self.rounds.is_empty() {
-            if self.lifts {
-                uplift::lift(rates, flow, factors, first, out);
+/// Takes one band of a field through some steps. `whole` holds the field before the first.
+fn band<'a>(
+    steps: impl Iterator<Item = (&'a Task, Context<'a>)> + Clone,
+    whole: &[i32],
+    band: WindowMut,
+    scratch: &mut Scratch,
+    clock: &mut Clock,
+) {
+    /// Where the field's latest values for the band and its halo are.
+    enum Latest {
+        Whole,
+        Scratch(std::ops::Range<usize>),
+        Band,
+    }
+    let is_stencil = |(task, _): &(&Task, _)| matches!(task.kernel().cpu, Cpu::Stencil(_));
+    let mut stencils_left = steps.clone().filter(is_stencil).count();
+    let mut halo_rows: usize = steps.clone().map(|(task, _)| task.reach).sum();
+    let (Scratch([source, target]), mut latest) = (scratch, Latest::Whole);
+    let (mut source, mut target, cells) = (&mut source[..], &mut target[..], band.range());
+    for (task, context) in steps {
+        halo_rows -= task.reach;
+        stencils_left -= usize::from(is_stencil(&(task, context)));
+        let needed = context.grid.with_halo(&cells, halo_rows);
+        match (&task.kernel().cpu, &latest) {
+            (Cpu::Point(change), Latest::Band) => change(&context, WindowMut { cells: band.cells, ..band }),
+            (Cpu::Point(change), Latest::Scratch(held)) => {
+                change(&context, WindowMut { first: held.start, cells: &mut source[..held.len()] });
             }
-            clock.lap(Stage::Uplift);
+            (kernel, _) => {
+                let before = match &latest {
+                    Latest::Scratch(held) => Window { first: held.start, cells: &source[..held.len()] },
+                    _ => Window { first: 0, cells: whole },
+                };
+                let cells = if stencils_left == 0 { &mut *band.cells } else { &mut target[..needed.len()] };
+                let after = WindowMut { first: needed.start, cells };
+                match kernel {
+                    Cpu::Stencil(write) => write(&context, before, after),
+                    Cpu::Point(change) => {
+                        after.cells.copy_from_slice(&whole[needed.clone()]);
+                        change(&context, after);
+                    }
+                }
+                latest = if stencils_left == 0 { Latest::Band } else { Latest::Scratch(needed) };
+                (source, target) = (target, source);
+            }
         }
+        clock.lap(task.stage());
+    }
+    if let Latest::Whole = latest {
+        band.cells.copy_from_slice(&whole[cells]);
     }
 }

@@ -1,8 +1,8 @@
 //! The model's travel times, laid out for incision's loops.
 
-use super::link::Link;
+use super::Link;
 use crate::erosion::flow::{FIRST_DIAGONAL, OUTLET};
-use crate::erosion::rates::{MANTISSA_BITS, NEVER, area_class};
+use crate::erosion::units::{MANTISSA_BITS, NEVER, area_class};
 
 const TIMES: usize = 64 << MANTISSA_BITS;
 

@@ -1,4 +1,4 @@
-//! Incision's walks: from each channel cell downstream, until one pass of travel time is spent.
+//! Walks downstream from each of some cells, until one pass of travel time is spent.
 //!
 //! Walks differ in length, and a branch on that would be mispredicted at every cell. So a batch's
 //! walks advance one link a round, and those that finish are marked, listed and taken out.
@@ -6,11 +6,11 @@
 
 use std::hint::select_unpredictable;
 
+use super::Link;
 use super::grid::Grid;
-use super::link::Link;
 use super::marks::{CHUNK, Marks, mark};
 use super::travel::TravelTimes;
-use crate::erosion::rates::{FACTOR_BITS, NEVER, PASS_TIME};
+use crate::erosion::units::{FACTOR_BITS, NEVER, PASS_TIME};
 
 /// The most walks that advance together: enough that the few long ones do not wait one by one.
 pub const BATCH: usize = 1 << 13;
@@ -58,7 +58,7 @@ pub struct Walks {
     pub tickets: Each<Ticket>,
     /// The links' travel times.
     pub times: Each<u32>,
-    /// With factors, uplift factor times time, summed along each walk.
+    /// With an uplift map, its factor times time, summed along each walk.
     pub lifted: Each<u32>,
     going: Going,
 }
@@ -77,7 +77,10 @@ pub struct Rivers<'a> {
     pub grid: &'a Grid,
     pub travel_times: &'a TravelTimes,
     pub links: &'a [Link],
-    pub factors: &'a [u32],
+    /// The uplift map, or nothing. With one, walks are `MAPPED`.
+    pub uplift: &'a [i32],
+    /// The hardness map, or nothing.
+    pub hardness: &'a [i32],
 }
 
 /// Fetches the values of some cells, four to a turn of the loop. Vector gathers are slower.
@@ -194,13 +197,19 @@ impl Rivers<'_> {
             indices[i] = TravelTimes::index(links[i]);
         }
         gather(self.travel_times, &indices[..len], times);
-        if MAPPED {
-            let (times, uplifts) = (&mut times[..len], &mut uplifts[..len]);
-            gather(self.factors, cells, uplifts);
+        if !self.hardness.is_empty() {
+            let (times, mut hardness) = (&mut times[..len], indices);
+            gather(bytemuck::cast_slice(self.hardness), cells, &mut hardness);
             for i in 0..len {
-                let hardened = (u64::from(times[i]) * u64::from(uplifts[i] >> 16)) >> FACTOR_BITS;
+                let hardened = (u64::from(times[i]) * u64::from(hardness[i])) >> FACTOR_BITS;
                 times[i] = if times[i] == NEVER { NEVER } else { hardened.clamp(1, NEVER.into()) as u32 };
-                uplifts[i] = if nexts[i] == cells[i] { 0 } else { uplifts[i] & 0xffff };
+            }
+        }
+        if MAPPED {
+            let uplifts = &mut uplifts[..len];
+            gather(bytemuck::cast_slice(self.uplift), cells, uplifts);
+            for i in 0..len {
+                uplifts[i] = if nexts[i] == cells[i] { 0 } else { uplifts[i] };
             }
         }
     }

@@ -4,11 +4,13 @@ use super::{Gpu, GpuRun};
 use crate::erosion::{CpuRun, Inputs, Model, check_parity};
 use crate::{Result, Settings};
 
-/// Small jobs that between them use every kernel: a plain, and a mountainous island.
-const JOBS: [&str; 2] = [
+/// Small jobs that between them use every kernel: a plain, a mountainous island, and weathered lakes.
+const JOBS: [&str; 3] = [
     "erosion.passes=12",
     "erosion.passes=6 erosion.uplift_m=20 erosion.max_slope=0.8 erosion.creep_m2=500 erosion.infill=0.3 \
      region.rolling_m=2000 region.sea=0.3 region.ranges=0.7 region.rock_contrast=5",
+    "erosion.passes=4 erosion.max_slope=0.8 erosion.wander=0.9 region.rolling_m=300 region.rolling_across_m=600 \
+     water.depressions=lakes weather.strength=1 weather.keep_m=400",
 ];
 
 impl Gpu {

@@ -1,11 +1,14 @@
-//! Finding an adapter, and a device with the kernels compiled for it.
+//! Finding an adapter, and a device with its kernels.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::Tiling;
 use super::faults::{failed, guarded, lost};
-use super::kernels::{Kernels, Sources, Tiling};
+use super::kernels::Kernels;
+use super::program::{FUSED, Program};
+use super::sources::Sources;
 use crate::{Error, Result};
 
 /// What to tell someone who has no adapter.
@@ -56,17 +59,13 @@ impl Gpu {
         Self::on_device(device, queue)
     }
 
-    /// Compiles the kernels on a device that the caller owns. WebGPU's default limits are enough.
+    /// Works on a device that the caller owns. WebGPU's default limits are enough. Each pipeline is
+    /// compiled when a job first needs it.
     pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        let compile = |tiling| Kernels::compile(&device, Sources::built_in(), tiling).map(Arc::new);
+        let kernels = |tiling| Kernels::new(Sources::built_in(), tiling).map(Arc::new);
         let hardware = device.adapter_info().device_type != wgpu::DeviceType::Cpu;
-        // A driver can take seconds over each, which rayon's threads should not wait out.
-        let (large, small) = std::thread::scope(|scope| {
-            let small = hardware.then(|| scope.spawn(|| compile(Tiling::SMALL)));
-            let large = compile(Tiling::large(&device.limits()));
-            (large, small.map(|thread| thread.join().expect("compiling does not panic")))
-        });
-        Ok(Self { kernels: large?, small: small.transpose()?, device, queue })
+        let small = hardware.then(|| kernels(Tiling::SMALL)).transpose()?;
+        Ok(Self { kernels: kernels(Tiling::large(&device.limits()))?, small, device, queue })
     }
 
     /// What to ask of an adapter, so that regions may be as large as it allows and stages can be timed.
@@ -79,23 +78,40 @@ impl Gpu {
         }
     }
 
-    /// The same device, with the kernels compiled from the `.wgsl` files in a folder. An error
-    /// names the file and line.
+    /// The same device and tilings, with the `.wgsl` files in a folder. Only the pipelines whose files differ
+    /// from the last ones are compiled again. An error names the file and line.
     pub fn with_shaders(&self, folder: &Path) -> Result<Self> {
-        self.recompiled(Sources::read(folder)?, self.kernels.tiling)
+        let sources = Sources::read(folder)?;
+        let reloaded = |kernels: &Arc<Kernels>| Arc::new(kernels.with_sources(sources.clone()));
+        let gpu = Self {
+            kernels: reloaded(&self.kernels),
+            small: self.small.as_ref().map(reloaded),
+            ..self.clone()
+        };
+        let is_edited = |program: &Program| program.files().into_iter().any(|name| sources.is_edited(name));
+        let in_use = Program::all().filter(|&program| program != Program::Fused || gpu.can_fuse());
+        gpu.kernels.pipelines(&self.device, &Vec::from_iter(in_use.filter(is_edited)))?;
+        Ok(gpu)
     }
 
     /// The same device, with one tiling for regions of every size.
     pub fn with_tiling(&self, tiling: Tiling) -> Result<Self> {
-        self.recompiled(self.kernels.sources.clone(), tiling)
-    }
-
-    fn recompiled(&self, sources: Sources, tiling: Tiling) -> Result<Self> {
         Ok(Self {
-            kernels: Arc::new(Kernels::compile(&self.device, sources, tiling)?),
+            kernels: Arc::new(Kernels::new(self.kernels.sources.clone(), tiling)?),
             small: None,
             ..self.clone()
         })
+    }
+
+    pub(super) fn tiling(&self) -> Tiling {
+        self.kernels.tiling
+    }
+
+    /// Whether jobs may use [`Program::Fused`]. It needs a buffer more than the default limits allow, and an
+    /// edited process leaves it, so as to compile alone.
+    pub(super) fn can_fuse(&self) -> bool {
+        Program::Fused.bindings().len() < self.device.limits().max_storage_buffers_per_shader_stage as usize
+            && !FUSED.into_iter().any(|name| self.kernels.sources.is_edited(name))
     }
 
     /// The same device, with the tiling that suits a region.

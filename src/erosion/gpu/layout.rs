@@ -3,38 +3,103 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{FLOODED, Tiling};
-use crate::erosion::Stage;
-use crate::erosion::flow::{CRAG_SHIFT, DIRECTION_MASK, FIRST_DIAGONAL, OUTLET, OUTSIDE, STEP_SHIFT, STEPS};
-use crate::erosion::rates::{DIAGONAL, FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME, Rates};
+use crate::erosion::flow::{
+    CRAG_SHIFT, DIRECTION_MASK, FIRST_DIAGONAL, OUTLET, OUTSIDE, STEP_SHIFT, STEPS, WANDER_SHIFT,
+};
+use crate::erosion::process::{MAX_STEPS, SCHEDULE};
+use crate::erosion::routing::{DROP_SHIFT, FULL_WEIGHTS, OPEN_SLOPE, WANDER_FACTOR};
+use crate::erosion::stages::{self, ACCUMULATE, FLOOD, ROUTE};
+use crate::erosion::units::{DIAGONAL, FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME};
 use crate::fixed::{LIMIT, NODATA};
 
-/// A kind of turn.
-pub struct Phase {
-    name: &'static str,
+/// What a dispatch did: one of the [`PHASES`], or a step of some process.
+#[derive(Clone, Copy)]
+pub struct Activity {
     /// The stage that its time counts toward.
-    pub stage: Option<Stage>,
+    pub stage: Option<usize>,
     /// Bytes that it reads and writes for each cell of a tile that it visits.
     pub bytes: u64,
+    /// Whether it always visits every tile.
+    pub is_full: bool,
 }
 
-/// Every kind of turn. A phase's number is its place here.
-pub const PHASES: [Phase; 11] = [
-    Phase { name: "IDLE", stage: None, bytes: 0 },
-    Phase { name: "FAILED", stage: None, bytes: 0 },
-    Phase { name: "UPLIFT", stage: Some(Stage::Uplift), bytes: 16 },
-    Phase { name: "RAISE", stage: Some(Stage::Flood), bytes: 8 },
-    Phase { name: "LOWER", stage: Some(Stage::Flood), bytes: 12 },
-    Phase { name: "ROUTE", stage: Some(Stage::Route), bytes: 8 },
-    Phase { name: "HOP", stage: Some(Stage::Accumulate), bytes: 0 },
-    Phase { name: "SPREAD", stage: Some(Stage::Accumulate), bytes: 4 },
-    Phase { name: "INCISE", stage: Some(Stage::Incise), bytes: 12 },
-    Phase { name: "CREEP", stage: Some(Stage::Creep), bytes: 16 },
-    Phase { name: "SETTLE", stage: Some(Stage::Flood), bytes: 8 },
+const fn activity(stage: usize, bytes: u64, is_full: bool) -> Activity {
+    Activity { stage: Some(stage), bytes, is_full }
+}
+
+const NOTHING: Activity = Activity { stage: None, bytes: 0, is_full: false };
+
+/// Every kind of turn but [`STEP`]. A phase's number is its place here.
+const PHASES: [(&str, Activity); 9] = [
+    ("IDLE", NOTHING),
+    ("FAILED", NOTHING),
+    ("BEGIN", activity(FLOOD, 16, true)),
+    ("RAISE", activity(FLOOD, 8, false)),
+    ("LOWER", activity(FLOOD, 12, false)),
+    ("ROUTE", activity(ROUTE, 8, true)),
+    ("HOP", activity(ACCUMULATE, 0, false)),
+    ("SPREAD", activity(ACCUMULATE, 4, false)),
+    ("SETTLE", activity(FLOOD, 16, true)),
 ];
 pub const IDLE: u32 = 0;
 pub const FAILED: u32 = 1;
 
-/// How many of the latest dispatches have their phase on record.
+/// The phase of a process's step. Its activity's number is this plus the process's place in the schedule.
+pub const STEP: u32 = PHASES.len() as u32;
+
+pub const ACTIVITIES: usize = PHASES.len() + SCHEDULE.len();
+
+impl Activity {
+    /// The activity with a number. A step is counted as three words a cell, and one more for fusing.
+    pub fn numbered(number: usize, is_fused: bool) -> Self {
+        let Some(process) = number.checked_sub(PHASES.len()) else { return PHASES[number].1 };
+        let begins_flood = is_fused && SCHEDULE[process].name != "incise";
+        activity(stages::of_process(process), if begins_flood { 16 } else { 12 }, true)
+    }
+}
+
+/// With no more tiles than this, and few parcels, each tile follows every parcel for itself, which
+/// saves a dispatch.
+const FEW_TILES: u32 = 256;
+
+/// Rows of four in the table of steps, which has room for one past the last.
+pub const STEP_ROWS: usize = MAX_STEPS / 4 + 1;
+
+macro_rules! step_word {
+    ($($(#[$doc:meta])* $name:ident: $bits:literal,)+) => {
+        /// A step of a pass. On the device it is one word, and `step_NAME(word)` reads a part.
+        #[derive(Clone, Copy, Default)]
+        pub struct StepWord {
+            $($(#[$doc])* pub $name: u32,)+
+        }
+
+        impl StepWord {
+            const PARTS: &[(&str, u32)] = &[$((stringify!($name), $bits)),+];
+
+            pub fn packed(self) -> u32 {
+                let parts = [$(self.$name),+].into_iter().zip(Self::PARTS).rev();
+                parts.fold(0, |word, (part, &(name, bits))| {
+                    assert!(part < 1 << bits, "a step's {name} is {part}, which does not fit its word");
+                    word << bits | part
+                })
+            }
+        }
+    };
+}
+
+step_word! {
+    kernel: 7,
+    /// Its place in the schedule.
+    process: 5,
+    reach: 8,
+    /// Dispatches among which it shares its cells.
+    rounds: 4,
+    /// 1 if the field that it writes is in its spare buffer when it starts.
+    from_spare: 1,
+    station: 7,
+}
+
+/// How many of the latest dispatches have their activity on record.
 pub const LOGGED: usize = 1024;
 
 /// Declares a struct of 32-bit words, and the same fields in WGSL.
@@ -54,7 +119,7 @@ macro_rules! mirrored {
 }
 
 mirrored! {
-    /// What the host asks for. [`Rates`] follows it in the same buffer.
+    /// What the host asks for. Each process's rates follow it in the same buffer.
     Job {
         width: u32 = "u32",
         height: u32 = "u32",
@@ -64,16 +129,18 @@ mirrored! {
         passes: u32 = "u32",
         /// 1 to flood, route and accumulate once more after them.
         settle: u32 = "u32",
-        /// 1 if there is an uplift or hardness map.
-        mapped: u32 = "u32",
         /// 1 to count visits and chains.
         profiled: u32 = "u32",
-        /// Dispatches among which incision shares its cells.
-        incise_rounds: u32 = "u32",
-        /// Rounds in a pass that slide or creep.
-        working_rounds: u32 = "u32",
-        /// Those, and any that only copies.
-        creep_rounds: u32 = "u32",
+        /// Steps in a pass.
+        steps: u32 = "u32",
+        steps_before_drainage: u32 = "u32",
+        /// A bit for each field that the job holds from its start.
+        fields: u32 = "u32",
+        /// These are the parts of [`Routing`](crate::erosion::routing::Routing).
+        lakes: u32 = "u32",
+        lake_rise: i32 = "i32",
+        wander_side: u32 = "u32",
+        wander_diagonal: u32 = "u32",
     }
 }
 
@@ -85,6 +152,13 @@ mirrored! {
         round: u32 = "u32",
         /// Counts all turns.
         serial: u32 = "u32",
+        /// Counts all dispatches.
+        sent: u32 = "u32",
+        /// 1 if the last dispatch was another pipeline's, so that the turn is still to be taken.
+        waits: u32 = "u32",
+        /// The place of a step in the pass, and its [`StepWord`].
+        step_index: u32 = "u32",
+        step: u32 = "u32",
         /// Passes done.
         done: u32 = "u32",
         /// 1 once the flow words are a tree that drains to the present outlets.
@@ -109,10 +183,10 @@ mirrored! {
     /// because a stage may bind only eight.
     Status {
         slots: [Slot; 3] = "array<Slot, 3>",
-        dispatches: [u32; PHASES.len()] = "array<u32, PHASES>",
-        visits: [u32; PHASES.len()] = "array<atomic<u32>, PHASES>",
+        dispatches: [u32; ACTIVITIES] = "array<u32, ACTIVITIES>",
+        visits: [u32; ACTIVITIES] = "array<atomic<u32>, ACTIVITIES>",
         longest_chain: u32 = "atomic<u32>",
-        phases: [u32; LOGGED] = "array<u32, LOGGED>",
+        activities: [u32; LOGGED] = "array<u32, LOGGED>",
     }
 }
 
@@ -128,7 +202,7 @@ impl Tiling {
     /// The record that the device keeps for each tile: name, type and length.
     fn record(self) -> [(&'static str, &'static str, u32); 6] {
         [
-            ("woken", "atomic<u32>", 3),
+            ("woken", "atomic<u32>", 2),
             ("wet", "u32", 1),
             ("shortcuts", "u32", self.ports()),
             ("inflow", "atomic<u32>", self.ports()),
@@ -151,7 +225,16 @@ impl Tiling {
             ("THREADS", self.threads),
             ("PORTS", self.ports()),
             ("HALO", self.halo()),
-            ("PHASES", PHASES.len() as u32),
+            ("ACTIVITIES", ACTIVITIES as u32),
+            ("STEP", STEP),
+            ("STEP_ROWS", STEP_ROWS as u32),
+            ("FEW_TILES", FEW_TILES),
+            ("WANDER_SHIFT", WANDER_SHIFT),
+            ("WANDER_FACTOR", WANDER_FACTOR),
+            ("SIDE_WEIGHT", FULL_WEIGHTS[0]),
+            ("DIAGONAL_WEIGHT", FULL_WEIGHTS[1]),
+            ("DROP_SHIFT", DROP_SHIFT),
+            ("OPEN_SLOPE", OPEN_SLOPE),
             ("LOGGED", LOGGED as u32),
             ("STEPS_X", packed(|step| step.0)),
             ("STEPS_Y", packed(|step| step.1)),
@@ -168,7 +251,7 @@ impl Tiling {
             ("NEVER", NEVER),
             ("PASS_TIME", PASS_TIME),
         ];
-        let phases = PHASES.iter().map(|phase| phase.name).zip(0..);
+        let phases = PHASES.iter().map(|phase| phase.0).zip(0..);
         let mut text: String = constants
             .into_iter()
             .chain(phases)
@@ -181,8 +264,19 @@ impl Tiling {
         let field = |(name, ty, len)| {
             if len == 1 { format!("{name}: {ty}, ") } else { format!("{name}: array<{ty}, {len}>, ") }
         };
+        let mut shift = 0;
+        for (name, bits) in StepWord::PARTS {
+            text += &format!(
+                "fn step_{name}(word: u32) -> u32 {{ return (word >> {shift}u) & {}u; }}\n",
+                (1 << bits) - 1
+            );
+            shift += bits;
+        }
+        let rates = SCHEDULE.iter().flat_map(|process| {
+            process.rates.iter().map(|(name, ty)| format!("{}_{name}: {ty}, ", process.name))
+        });
         for (name, fields, more) in [
-            ("Job", Job::WGSL_FIELDS, Rates::WGSL_FIELDS),
+            ("Job", Job::WGSL_FIELDS, &rates.collect::<String>()[..]),
             ("Turn", Turn::WGSL_FIELDS, ""),
             ("Slot", Slot::WGSL_FIELDS, ""),
             ("Status", Status::WGSL_FIELDS, "travel_times: array<u32>"),

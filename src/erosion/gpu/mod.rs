@@ -1,7 +1,8 @@
 //! The GPU back end: every stage in WGSL, through wgpu.
 //!
 //! State stays on the device, which also decides what each dispatch does (see `shaders/turn.wgsl`).
-//! The host sends batches of identical dispatches, and reads one status block after each.
+//! Drainage and each process have a pipeline of their own. The host sends batches of dispatches, and reads
+//! one status block after each.
 
 mod batch;
 mod check;
@@ -9,15 +10,20 @@ mod device;
 mod faults;
 mod kernels;
 mod layout;
+mod program;
 mod run;
+mod schedule;
+mod sources;
 mod stack;
 mod state;
+mod tiling;
 
 pub use self::device::{Gpu, NO_ADAPTER, adapters};
-pub use self::kernels::{Tiling, wgsl};
 pub use self::run::GpuRun;
+pub use self::sources::wgsl;
 pub use self::stack::erode_together;
 pub use self::state::Buffers;
+pub use self::tiling::Tiling;
 
 /// The bits of a [`Buffers::flow`] word that hold the direction.
 pub const DIRECTION_MASK: u32 = super::flow::DIRECTION_MASK;

@@ -2,29 +2,25 @@
 
 use super::batch::Batches;
 use super::faults::guarded;
-use super::layout::{FAILED, IDLE, Job};
+use super::layout::{FAILED, IDLE};
 use super::state::State;
 use super::{Buffers, Gpu};
 use crate::erosion::model::too_high;
-use crate::erosion::rates::{FACTOR_BITS, PASS_TIME};
+use crate::erosion::readout::Readout;
 use crate::erosion::run::check_open;
+use crate::erosion::stages::{ACCUMULATE, FLOOD};
 use crate::erosion::{Model, Run, Snapshot, Work};
-use crate::{Error, Result};
-
-/// Loop turns that one invocation may spend on walks. Mesa's software driver silently ends loops
-/// after 65,535.
-const WALK_BUDGET: u32 = 60_000;
+use crate::{Error, Raster, Result};
 
 /// A run on a device.
 pub struct GpuRun {
     model: Model,
     state: State,
     batches: Batches,
-    incise_rounds: u32,
     profiled: bool,
     failed: bool,
-    /// Dispatches that a pass took lately, creep's aside.
-    dispatches_a_pass: f64,
+    /// Dispatches that a pass's drainage took lately.
+    drains_a_pass: f64,
     /// Whether the next flood has no drainage tree to start from.
     first_flood: bool,
 }
@@ -41,10 +37,9 @@ impl GpuRun {
                 model: model.clone(),
                 state: State::new(gpu, model)?,
                 batches: Batches::new(gpu, model.start.cells().len()),
-                incise_rounds: incise_rounds(gpu, model),
                 profiled: false,
                 failed: false,
-                dispatches_a_pass: 4.5,
+                drains_a_pass: 3.5,
                 first_flood: true,
             })
         })
@@ -69,45 +64,32 @@ impl GpuRun {
     }
 
     fn send_batches(&mut self, passes: u32, settle: bool) -> Result<()> {
-        let ((width, height), (tiles_across, tiles_down)) = (self.model.size(), self.state.tiles);
-        let (rates, mapped) = (self.model.rates, u32::from(self.model.factors.is_some()));
-        let job = Job {
-            width: width as u32,
-            height: height as u32,
-            tiles_across,
-            tiles_down,
-            passes,
-            settle: settle.into(),
-            mapped,
-            profiled: self.profiled.into(),
-            incise_rounds: self.incise_rounds,
-            working_rounds: rates.creep_rounds(),
-            // With maps, incision reads `ground` and so must write `spare`. Getting back takes an odd
-            // number of rounds.
-            creep_rounds: rates.creep_rounds() | mapped,
-        };
-        self.state.ask(&job, &rates);
-        let creep_rounds = f64::from(job.creep_rounds);
-        // Dispatches sent since a pass last ended. A long flood doubles each batch by them.
+        self.state.ask(&self.model, passes, settle, self.profiled);
+        let (schedule, (tiles_across, tiles_down)) = (&self.state.schedule, self.state.tiles);
+        // Dispatches that have drained since a pass last ended. A long flood doubles each batch by them.
         let mut stalled = 0;
         loop {
-            let before = self.batches.turn();
+            let (before, drained_before) = (self.batches.turn(), self.drained());
             let first_flood = if self.first_flood { tiles_across.min(tiles_down) as usize } else { 0 };
-            let left = f64::from(passes - before.done) * (self.dispatches_a_pass + creep_rounds)
-                + f64::from(settle) * self.dispatches_a_pass;
-            let worked_before = self.worked();
-            self.batches.send(&self.state, left as usize + 4 + first_flood + stalled)?;
-            let (turn, worked) = (self.batches.turn(), self.worked() - worked_before);
+            // Drainage that outlasts its dispatches idles all of a pass's others, so it gets some to spare.
+            let drains =
+                if schedule.is_fused { self.drains_a_pass } else { (1.25 * self.drains_a_pass + 1.0).ceil() };
+            let left = f64::from(passes - before.done) * (drains + schedule.step_dispatches() as f64)
+                + f64::from(settle) * drains;
+            let (drains, more) = (drains as usize, first_flood + stalled);
+            let order = schedule.order(before, before.done == passes, drains + more, drains);
+            self.batches.send(&self.state, order, left as usize + 4 + more)?;
+            let (turn, drained) = (self.batches.turn(), self.drained() - drained_before);
             if turn.done > before.done {
-                stalled = 0;
                 if !self.first_flood {
-                    self.dispatches_a_pass =
-                        (worked as f64 / f64::from(turn.done - before.done) - creep_rounds).max(3.0);
+                    self.drains_a_pass =
+                        ((drained + stalled) as f64 / f64::from(turn.done - before.done)).max(2.0);
                 }
+                stalled = 0;
             } else {
-                stalled += worked as usize;
+                stalled += drained;
             }
-            self.first_flood = turn.routed == 0;
+            self.first_flood &= turn.done == before.done;
             match turn.phase {
                 IDLE => return Ok(()),
                 FAILED => return Err(too_high(turn.done)),
@@ -121,24 +103,25 @@ impl GpuRun {
         }
     }
 
-    fn worked(&self) -> u64 {
-        self.batches.work.stage_dispatches.iter().sum()
+    /// Dispatches that have worked on drainage.
+    fn drained(&self) -> usize {
+        self.batches.work.stage_dispatches[FLOOD..=ACCUMULATE].iter().sum::<u64>() as usize
     }
 
     /// More rounds than any stage can need: each settles at least one more cell of every path.
     fn most_rounds(&self) -> u32 {
-        self.model.start.cells().len() as u32 + self.model.rates.creep_steps + 16
+        self.model.start.cells().len() as u32 + 16
     }
-}
 
-/// How many dispatches incision needs to keep each invocation within [`WALK_BUDGET`].
-fn incise_rounds(gpu: &Gpu, model: &Model) -> u32 {
-    let fastest = model.travel_times.iter().map(|times| times[0]).min().unwrap_or(1);
-    let softest =
-        model.factors.as_ref().and_then(|factors| factors.cells().iter().map(|both| both >> 16).min());
-    let shortest = (u64::from(fastest) * u64::from(softest.unwrap_or(1 << FACTOR_BITS))) >> FACTOR_BITS;
-    let links = (u64::from(PASS_TIME) / shortest.max(1)).clamp(1, model.start.cells().len() as u64);
-    gpu.kernels.tiling.owned().div_ceil(WALK_BUDGET / links as u32)
+    /// Copies out the state and the cells that the last flood raised. `needs_depths` is given the heights
+    /// and the receivers.
+    pub(super) fn readout(
+        &self,
+        needs_depths: impl Fn(&Raster<i32>, &Raster<u8>) -> bool,
+    ) -> Result<(Readout, Raster<bool>)> {
+        check_open(self.failed)?;
+        guarded(&self.state.gpu.device, || self.state.readout(&self.model, needs_depths))
+    }
 }
 
 impl Run for GpuRun {
@@ -156,20 +139,21 @@ impl Run for GpuRun {
         model.check_replaces(&self.model)?;
         let gpu = self.state.gpu.clone();
         guarded(&gpu.device, || {
-            self.state.load(model);
+            self.state.load(model)?;
             if !model.drains_like(&self.model) {
                 self.state.forget_drainage(model, self.batches.slot, self.batches.turn());
                 self.first_flood = true;
             }
-            self.incise_rounds = incise_rounds(&gpu, model);
             self.model = model.clone();
             Ok(())
         })
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {
-        check_open(self.failed)?;
-        guarded(&self.state.gpu.device, || self.state.snapshot(&self.model))
+        let settled = self.batches.turn().settled != 0;
+        let (readout, flooded) =
+            self.readout(|heights, receivers| self.model.needs_depths(settled, heights, receivers))?;
+        Ok(Snapshot { region: self.model.region(readout), flooded })
     }
 
     fn settle(&mut self) -> Result<()> {

@@ -7,11 +7,13 @@
 use std::sync::Arc;
 
 use super::faults::guarded;
-use super::state::upload;
+use super::state::{unrouted_flow, upload};
 use super::{Gpu, GpuRun};
 use crate::erosion::flow::OUTSIDE;
-use crate::erosion::rates::Rates;
-use crate::erosion::{Model, Region, Run};
+use crate::erosion::readout::Readout;
+use crate::erosion::routing::Routing;
+use crate::erosion::units::ONE;
+use crate::erosion::{Field, Model, Region, Run};
 use crate::fixed::NODATA;
 use crate::{Raster, Result};
 
@@ -26,7 +28,7 @@ const STACKED_ROWS: usize = 1 << 18;
 pub fn erode_together(gpu: &Gpu, models: &[&Model]) -> Vec<Result<Region>> {
     let stacks = models.chunk_by(|a, b| stackable(a, b)).flat_map(|alike| {
         let (width, height) = alike[0].size();
-        alike.chunks((STACKED_CELLS / width).min(STACKED_ROWS).div_ceil(height + 1))
+        alike.chunks((STACKED_CELLS / width).min(STACKED_ROWS).div_ceil(height + wall_rows(alike[0])))
     });
     let erode = |stack: &[&Model]| match erode_stack(gpu, stack) {
         Ok(regions) => regions.into_iter().map(Ok).collect(),
@@ -39,32 +41,46 @@ pub fn erode_together(gpu: &Gpu, models: &[&Model]) -> Vec<Result<Region>> {
 
 fn stackable(a: &Model, b: &Model) -> bool {
     let traits = |model: &Model| {
-        (model.size(), model.passes, model.factors.is_some(), Rates { step_key: 0, ..model.rates })
+        let fields = model.words.each_ref().map(Option::is_some);
+        (model.size(), model.passes(), fields, Routing { key: 0, ..model.routing })
     };
-    traits(a) == traits(b) && a.travel_times == b.travel_times
+    traits(a) == traits(b) && a.plans == b.plans && a.travel_times == b.travel_times
+}
+
+/// The rows of wall between two jobs: enough that no step reaches across.
+fn wall_rows(model: &Model) -> usize {
+    model.tasks.iter().flatten().map(|task| task.reach).fold(1, usize::max)
 }
 
 fn erode_stack(gpu: &Gpu, models: &[&Model]) -> Result<Vec<Region>> {
-    let factor = |model: &Model, x, y| model.factors.as_ref().map_or(0, |factors| factors[(x, y)]);
+    let words = |field: Field| {
+        let word = |model: &Model, x, y| model.words(field).map_or(ONE, |words| words[(x, y)]);
+        models[0].words(field).map(|_| Arc::new(stacked(models, ONE, word)))
+    };
     let whole = Model {
         start: Arc::new(stacked(models, NODATA, |model, x, y| model.start[(x, y)])),
         roles: Arc::new(stacked(models, OUTSIDE, |model, x, y| model.roles[(x, y)])),
-        factors: models[0].factors.as_ref().map(|_| Arc::new(stacked(models, u32::MAX, factor))),
+        words: Field::ALL.map(words),
         ..models[0].clone()
     };
     let mut run = GpuRun::new(gpu, &whole)?;
     guarded(&gpu.device, || {
-        upload(gpu, &run.buffers().flow, stacked(models, OUTSIDE.into(), Model::unrouted_flow).cells());
+        upload(gpu, &run.buffers().flow, stacked(models, OUTSIDE.into(), unrouted_flow).cells());
         Ok(())
     })?;
-    run.advance(whole.passes)?;
-    let all = run.finish()?;
-    let rows = models[0].size().1;
-    let region = |(i, model): (usize, &&Model)| Region {
-        cell_m: model.cell_m,
-        heights: layer(&all.heights, i, rows),
-        receivers: layer(&all.receivers, i, rows),
-        areas: layer(&all.areas, i, rows),
+    run.advance(whole.passes())?;
+    run.settle()?;
+    let (all, _) = run.readout(|_, _| true)?;
+    let region = |(i, model): (usize, &&Model)| {
+        let (heights, receivers) = (layer(&all.heights, i, model), layer(&all.receivers, i, model));
+        let depths = all.depths.as_ref().filter(|_| model.needs_depths(true, &heights, &receivers));
+        model.region(Readout {
+            depths: depths.map(|depths| layer(depths, i, model)),
+            sums: layer(&all.sums, i, model),
+            states: all.states.iter().map(|(field, words)| (*field, layer(words, i, model))).collect(),
+            heights,
+            receivers,
+        })
     };
     Ok(models.iter().enumerate().map(region).collect())
 }
@@ -73,13 +89,19 @@ fn stacked<T>(models: &[&Model], wall: T, cell: impl Fn(&Model, usize, usize) ->
 where
     T: Copy + Default + Send + Sync,
 {
-    let (width, rows) = models[0].size();
-    Raster::from_fn(width, models.len() * (rows + 1) - 1, |x, y| {
-        if y % (rows + 1) == rows { wall } else { cell(models[y / (rows + 1)], x, y % (rows + 1)) }
+    let ((width, rows), walls) = (models[0].size(), wall_rows(models[0]));
+    Raster::from_fn(width, models.len() * (rows + walls) - walls, |x, y| {
+        let (job, row) = (y / (rows + walls), y % (rows + walls));
+        if row >= rows { wall } else { cell(models[job], x, row) }
     })
 }
 
-fn layer<T: Copy>(stack: &Raster<T>, index: usize, rows: usize) -> Raster<T> {
-    let width = stack.width();
-    Raster::new(width, rows, stack.cells()[index * (rows + 1) * width..][..rows * width].to_vec())
+/// The part of a stack that is one job's.
+fn layer<T: Copy>(stack: &Raster<T>, index: usize, model: &Model) -> Raster<T> {
+    let (width, rows) = model.size();
+    Raster::new(
+        width,
+        rows,
+        stack.cells()[index * (rows + wall_rows(model)) * width..][..rows * width].to_vec(),
+    )
 }

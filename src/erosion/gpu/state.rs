@@ -1,14 +1,16 @@
 //! A run's buffers on the device: making them, filling them and copying them out.
 
 use bytemuck::Pod;
-use rayon::prelude::*;
 use wgpu::BufferUsages as Usage;
 
-use super::layout::{Job, Slot, Status, Turn};
+use super::layout::{Job, STEP_ROWS, Slot, Status, Turn};
+use super::program::Resource;
+use super::schedule::{Schedule, Station};
 use super::{DIRECTION_MASK, FLOODED, Gpu};
 use crate::erosion::flow::OUTSIDE;
-use crate::erosion::rates::{Rates, area_class};
-use crate::erosion::{Model, Region, Snapshot};
+use crate::erosion::readout::Readout;
+use crate::erosion::units::area_class;
+use crate::erosion::{Field, Model};
 use crate::{Error, Raster, Result};
 
 /// The most bytes that cross between host and device at a time, so that staging stays small.
@@ -19,11 +21,11 @@ const TRANSFER: u64 = 1 << 24;
 /// [snapshot](crate::erosion::Run::snapshot); during a call, scratch values.
 #[derive(Clone, Debug)]
 pub struct Buffers {
-    /// `i32` heights in [`fixed`](crate::fixed) units.
+    /// `i32` heights in [`fixed`](crate::fixed) units. Over a sea they are the water's, not the floor's.
     pub heights: wgpu::Buffer,
     /// `u32` words: see [`DIRECTION_MASK`] and [`FLOODED`].
     pub flow: wgpu::Buffer,
-    /// `u32` drainage areas, in cells.
+    /// `u32` drainage areas, in cells. With a rain map they are weighted, and in a unit of their own.
     pub areas: wgpu::Buffer,
 }
 
@@ -32,17 +34,21 @@ pub(super) struct State {
     pub lent: Buffers,
     pub status: wgpu::Buffer,
     pub tiles: (u32, u32),
-    pub bindings: wgpu::BindGroup,
+    pub schedule: Schedule,
+    /// The pipeline and buffers of each of the schedule's stations.
+    pub stations: Vec<(wgpu::ComputePipeline, wgpu::BindGroup)>,
     /// One for each slot of the status block.
-    pub slots: [wgpu::BindGroup; 3],
+    pub slots: Vec<wgpu::BindGroup>,
     job: wgpu::Buffer,
-    scratch: [wgpu::Buffer; 3],
+    tile_records: wgpu::Buffer,
+    /// Each field's own buffer and its spare one, once a station has needed them.
+    fields: [[Option<wgpu::Buffer>; 2]; Field::COUNT],
 }
 
 impl State {
     pub fn new(gpu: &Gpu, model: &Model) -> Result<Self> {
         let (width, height) = model.size();
-        let (tiling, limits) = (gpu.kernels.tiling, gpu.device.limits());
+        let (tiling, limits) = (gpu.tiling(), gpu.device.limits());
         let tiles = ((width as u32).div_ceil(tiling.tile), (height as u32).div_ceil(tiling.tile));
         let cell_bytes = 4 * (width * height) as u64;
         let tile_bytes = u64::from(tiles.0 * tiles.1) * tiling.record_bytes();
@@ -55,44 +61,92 @@ impl State {
                 allowed >> 20
             )));
         }
-        let storage =
-            |label, size| gpu.buffer(label, size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
-        let uniform = |label, size: usize| {
-            gpu.buffer(label, size.next_multiple_of(16) as u64, Usage::UNIFORM | Usage::COPY_DST)
+        let mut fields: [[Option<wgpu::Buffer>; 2]; Field::COUNT] = Default::default();
+        let [heights, flow, areas, _] = [Field::Height, Field::Receivers, Field::Area, Field::Surface]
+            .map(|field| fields[field as usize][0].insert(storage(gpu, field.name(), cell_bytes)).clone());
+        let rate_bytes: usize = model.plans.iter().map(|plan| size_of_val(&plan.rates[..])).sum();
+        let mut state = Self {
+            gpu: gpu.clone(),
+            lent: Buffers { heights, flow, areas },
+            status: storage(gpu, "status", (size_of::<Status>() + 8 * (area_class(1 << 28) + 1)) as u64),
+            tiles,
+            schedule: Schedule::new(gpu, model),
+            stations: Vec::new(),
+            slots: Vec::new(),
+            job: uniform(gpu, &[], size_of::<Job>() + rate_bytes),
+            tile_records: storage(gpu, "tiles", tile_bytes),
+            fields,
         };
-        let [heights, flow, areas] = ["heights", "flow", "areas"].map(|label| storage(label, cell_bytes));
-        let table_bytes = 8 * (area_class((width * height) as u32) + 1);
-        let status = storage("status", (size_of::<Status>() + table_bytes) as u64);
-        let slots = [0u32, 1, 2].map(|slot| {
-            let buffer = uniform("slot", 4);
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&slot));
-            bind(gpu, 1, &[&buffer])
-        });
-        let job = uniform("job", size_of::<Job>() + size_of::<Rates>());
-        let scratch =
-            [storage("surface", cell_bytes), storage("spare", cell_bytes), storage("tiles", tile_bytes)];
-        let lent = Buffers { heights, flow, areas };
-        let bindings = load_model(gpu, model, &job, &lent, &scratch, &status);
-        upload(gpu, &lent.heights, model.start.cells());
-        let state = Self { gpu: gpu.clone(), lent, status, tiles, bindings, slots, job, scratch };
+        state.load(model)?;
+        let slot = |slot| bind(gpu, &state.stations[0].0, 1, &[uniform(gpu, &[slot], 4)]);
+        state.slots = (0..3).map(slot).collect();
+        upload(gpu, &state.lent.heights, model.start.cells());
         state.forget_drainage(model, 0, bytemuck::Zeroable::zeroed());
         Ok(state)
     }
 
-    /// Takes a model's maps and travel times.
-    pub fn load(&mut self, model: &Model) {
-        self.bindings = load_model(&self.gpu, model, &self.job, &self.lent, &self.scratch, &self.status);
+    /// Takes a model's steps, maps and travel times.
+    pub fn load(&mut self, model: &Model) -> Result<()> {
+        let gpu = &self.gpu.clone();
+        self.schedule = Schedule::new(gpu, model);
+        let stations = self.schedule.stations.clone();
+        let programs = Vec::from_iter(stations.iter().map(|station| station.program));
+        let pipelines = gpu.kernels.pipelines(&gpu.device, &programs)?;
+        let steps = Vec::from_iter(self.schedule.steps.iter().map(|step| step.packed()));
+        let (steps, absent) = (uniform(gpu, &steps, 16 * STEP_ROWS), storage(gpu, "absent", 4));
+        let bound = |((number, station), pipeline): ((u32, &Station), wgpu::ComputePipeline)| {
+            let first = [self.job.clone(), steps.clone(), uniform(gpu, &[number], 4), self.status.clone()];
+            let own = station.program.bindings().into_iter();
+            let own =
+                own.map(|binding| self.buffer(model, station, binding.resource).unwrap_or(absent.clone()));
+            let group = bind(gpu, &pipeline, 0, &Vec::from_iter(first.into_iter().chain(own)));
+            (pipeline, group)
+        };
+        self.stations = (0..).zip(&stations).zip(pipelines).map(bound).collect();
+        for (field, [buffer, _]) in Field::ALL.into_iter().zip(&self.fields) {
+            if let (Some(buffer), Some(words)) = (buffer, model.words(field)) {
+                upload(gpu, buffer, words.cells());
+            }
+        }
+        gpu.queue.write_buffer(
+            &self.status,
+            size_of::<Status>() as u64,
+            bytemuck::cast_slice(&model.travel_times),
+        );
+        Ok(())
+    }
+
+    /// What a station binds as a resource, or nothing if it has no use for it in this job.
+    fn buffer(&mut self, model: &Model, station: &Station, resource: Resource) -> Option<wgpu::Buffer> {
+        let now = |field: Field| (field, station.in_spare[field as usize]);
+        let (field, is_spare) = match (resource, station.writes) {
+            (Resource::Tiles, _) => return Some(self.tile_records.clone()),
+            (Resource::Spare, _) => (Field::Height, true),
+            (Resource::Written, Some((field, in_place))) => (field, now(field).1 ^ !in_place),
+            (Resource::Earlier, Some((field, false))) => now(field),
+            // A buffer cannot be bound both to read and to write.
+            (Resource::Field(field), Some((written, true))) if field == written => return None,
+            (Resource::Field(field), _) => now(field),
+            _ => return None,
+        };
+        let is_on = model.words(field).is_some() || model.writes(field);
+        let buffer = &mut self.fields[field as usize][usize::from(is_spare)];
+        if is_on && buffer.is_none() {
+            *buffer = Some(storage(&self.gpu, field.name(), self.lent.flow.size()));
+        }
+        buffer.clone()
     }
 
     /// Leaves every cell unrouted, and says so in the slot that holds the latest turn.
     pub fn forget_drainage(&self, model: &Model, slot: usize, latest: Turn) {
         let (width, height) = model.size();
-        let mut words = Raster::from_fn(width, height, |x, y| model.unrouted_flow(x, y)).into_cells();
-        upload(&self.gpu, &self.lent.flow, &words);
-        words.par_iter_mut().with_min_len(1 << 16).for_each(|word| {
-            *word = u32::from(*word & DIRECTION_MASK != u32::from(OUTSIDE));
-        });
-        upload(&self.gpu, &self.lent.areas, &words);
+        upload(
+            &self.gpu,
+            &self.lent.flow,
+            Raster::from_fn(width, height, |x, y| unrouted_flow(model, x, y)).cells(),
+        );
+        let weight = |x, y| if model.roles[(x, y)] == OUTSIDE { 0 } else { model.weight(x, y) };
+        upload(&self.gpu, &self.lent.areas, Raster::from_fn(width, height, weight).cells());
         let turn = Turn { routed: 0, ..latest };
         self.gpu.queue.write_buffer(
             &self.status,
@@ -101,37 +155,60 @@ impl State {
         );
     }
 
-    pub fn ask(&self, job: &Job, rates: &Rates) {
-        self.gpu.queue.write_buffer(
-            &self.job,
-            0,
-            &[bytemuck::bytes_of(job), bytemuck::bytes_of(rates)].concat(),
-        );
+    /// Asks the dispatches that follow to go on until some passes are done, and then perhaps to settle.
+    pub fn ask(&self, model: &Model, passes: u32, settle: bool, profiled: bool) {
+        let ((width, height), routing) = (model.size(), model.routing);
+        let held = Field::ALL.into_iter().filter(|&field| model.words(field).is_some());
+        let job = Job {
+            width: width as u32,
+            height: height as u32,
+            tiles_across: self.tiles.0,
+            tiles_down: self.tiles.1,
+            passes,
+            settle: settle.into(),
+            profiled: profiled.into(),
+            steps: self.schedule.steps.len() as u32,
+            steps_before_drainage: self.schedule.steps_before_drainage as u32,
+            fields: held.map(|field| 1 << field as u32).sum(),
+            lakes: routing.lakes.into(),
+            lake_rise: routing.lake_rise,
+            wander_side: routing.wander[0],
+            wander_diagonal: routing.wander[1],
+        };
+        let mut words: Vec<u32> = bytemuck::cast_slice(&[job]).to_vec();
+        words.extend(model.plans.iter().flat_map(|plan| &plan.rates));
+        self.gpu.queue.write_buffer(&self.job, 0, bytemuck::cast_slice(&words));
     }
 
-    pub fn snapshot(&self, model: &Model) -> Result<Snapshot> {
-        let (width, height) = model.size();
-        let staging = self.gpu.buffer(
-            "staging",
-            TRANSFER.min(self.lent.flow.size()),
-            Usage::MAP_READ | Usage::COPY_DST,
-        );
-        let cells = width * height;
-        let (mut heights, mut areas) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
-        let (mut receivers, mut flooded) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
-        self.download(&self.lent.heights, &staging, |words: &[i32]| heights.extend_from_slice(words))?;
-        self.download(&self.lent.areas, &staging, |words: &[u32]| areas.extend_from_slice(words))?;
-        self.download(&self.lent.flow, &staging, |words: &[u32]| {
-            receivers.extend(words.iter().map(|word| (word & DIRECTION_MASK) as u8));
-            flooded.extend(words.iter().map(|word| word & FLOODED != 0));
-        })?;
-        let region = Region {
-            cell_m: model.cell_m,
-            heights: Raster::new(width, height, heights),
-            receivers: Raster::new(width, height, receivers),
-            areas: Raster::new(width, height, areas),
+    pub fn readout(
+        &self,
+        model: &Model,
+        needs_depths: impl Fn(&Raster<i32>, &Raster<u8>) -> bool,
+    ) -> Result<(Readout, Raster<bool>)> {
+        let ((width, height), bytes) = (model.size(), self.lent.flow.size());
+        let staging = self.gpu.buffer("staging", TRANSFER.min(bytes), Usage::MAP_READ | Usage::COPY_DST);
+        let words = |field: Field| {
+            let (mut cells, [buffer, _]) = (Vec::with_capacity(width * height), &self.fields[field as usize]);
+            let buffer = buffer.as_ref().expect("a state has a buffer");
+            self.download(buffer, &staging, |words: &[i32]| cells.extend_from_slice(words))?;
+            Ok(Raster::new(width, height, cells))
         };
-        Ok(Snapshot { region, flooded: Raster::new(width, height, flooded) })
+        let flow = words(Field::Receivers)?;
+        let receivers = flow.map(|&word| (word as u32 & DIRECTION_MASK) as u8);
+        let flooded = flow.map(|&word| word as u32 & FLOODED != 0);
+        drop(flow);
+        let heights = words(Field::Height)?;
+        let sums = Raster::new(width, height, bytemuck::cast_vec(words(Field::Area)?.into_cells()));
+        let mut depths = needs_depths(&heights, &receivers).then(|| words(Field::Surface)).transpose()?;
+        // Once a fill has settled, the heights and the surface have changed places.
+        let sign = if model.routing.lakes { 1 } else { -1 };
+        let cells =
+            depths.iter_mut().flat_map(Raster::cells_mut).zip(heights.cells().iter().zip(flooded.cells()));
+        cells.for_each(|(depth, (height, &flooded))| {
+            *depth = if flooded { sign * (*depth - height) } else { 0 }
+        });
+        let states = model.other_states().map(|field| Ok((field, words(field)?))).collect::<Result<_>>()?;
+        Ok((Readout { heights, receivers, sums, depths, states }, flooded))
     }
 
     fn download<T: Pod>(
@@ -159,27 +236,33 @@ pub fn upload<T: Pod>(gpu: &Gpu, buffer: &wgpu::Buffer, words: &[T]) {
     }
 }
 
-fn load_model(
-    gpu: &Gpu,
-    model: &Model,
-    job: &wgpu::Buffer,
-    lent: &Buffers,
-    [surface, spare, tiles]: &[wgpu::Buffer; 3],
-    status: &wgpu::Buffer,
-) -> wgpu::BindGroup {
-    let words = model.factors.as_ref().map_or(&[0][..], |factors| factors.cells());
-    let factors = gpu.buffer("factors", size_of_val(words) as u64, Usage::STORAGE | Usage::COPY_DST);
-    upload(gpu, &factors, words);
-    gpu.queue.write_buffer(status, size_of::<Status>() as u64, bytemuck::cast_slice(&model.travel_times));
-    bind(gpu, 0, &[job, &lent.heights, surface, spare, &lent.flow, &lent.areas, tiles, status, &factors])
+/// A cell's flow word before the first routing.
+pub fn unrouted_flow(model: &Model, x: usize, y: usize) -> u32 {
+    u32::from(model.roles[(x, y)]) | model.routing.cell_bits(x, y)
 }
 
-fn bind(gpu: &Gpu, group: u32, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+fn storage(gpu: &Gpu, label: &str, bytes: u64) -> wgpu::Buffer {
+    gpu.buffer(label, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+}
+
+/// A uniform buffer of at least some bytes, that starts with some words.
+fn uniform(gpu: &Gpu, words: &[u32], bytes: usize) -> wgpu::Buffer {
+    let buffer = gpu.buffer("uniform", bytes.next_multiple_of(16) as u64, Usage::UNIFORM | Usage::COPY_DST);
+    gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+    buffer
+}
+
+fn bind(
+    gpu: &Gpu,
+    pipeline: &wgpu::ComputePipeline,
+    group: u32,
+    buffers: &[wgpu::Buffer],
+) -> wgpu::BindGroup {
     let entries = buffers.iter().zip(0..);
     let entries: Vec<_> = entries
         .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
         .collect();
-    let layout = gpu.kernels.pipeline.get_bind_group_layout(group);
+    let layout = pipeline.get_bind_group_layout(group);
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &layout,

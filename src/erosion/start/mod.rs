@@ -1,6 +1,6 @@
 //! What a job generates when it is given no rasters: outlets, starting ground and maps.
 
-mod field;
+mod lattice;
 mod maps;
 mod sea;
 mod valleys;
@@ -8,12 +8,13 @@ mod valleys;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use self::field::{Field, fractal};
+use self::lattice::{Lattice, fractal};
 use super::{Inputs, Model};
-use crate::error::Result;
+use crate::error::{Result, refuse};
+use crate::settings::Edge;
 use crate::{Raster, fixed, random, raster, settings};
 
-/// Cells between the lattice points of a noise field.
+/// Cells between the lattice points of smooth noise.
 const NOISE_STEP: usize = 4;
 
 /// A job's outlets, from which the rest of its start follows. What is given wins over what is generated.
@@ -22,7 +23,7 @@ pub(super) struct Start<'a> {
     knobs: &'a settings::Region,
     inputs: &'a Inputs,
     sea_floor: Option<Raster<i32>>,
-    valleys: OnceCell<Field>,
+    valleys: OnceCell<Lattice>,
     pub outlets: Cow<'a, Raster<bool>>,
 }
 
@@ -37,9 +38,40 @@ impl<'a> Start<'a> {
             (knobs.sea > 0.0 && inputs.heights.is_none()).then(|| sea::floor(seed, knobs, (width, height)));
         let outlets = inputs.outlets.as_ref().map(Cow::Borrowed).unwrap_or_else(|| {
             let wet = sea_floor.as_ref().map(|floor| floor.map(|&height| height < 0));
-            Cow::Owned(with_edges(wet.unwrap_or_else(|| Raster::filled(width, height, false))))
+            Cow::Owned(with_edges(
+                wet.unwrap_or_else(|| Raster::filled(width, height, false)),
+                &knobs.outlet_edges,
+            ))
         });
-        Ok(Self { seed, knobs, inputs, sea_floor, valleys: OnceCell::new(), outlets })
+        let start = Self { seed, knobs, inputs, sea_floor, valleys: OnceCell::new(), outlets };
+        // Given heights may yet turn out to hold a sea.
+        if inputs.heights.is_none() {
+            start.check_drains(&Raster::filled(0, 0, 0))?;
+        }
+        Ok(start)
+    }
+
+    /// Refuses a job whose water has nowhere to leave. The cells beside nodata are outlets too.
+    pub fn check_drains(&self, heights: &Raster<i32>) -> Result<()> {
+        if !self.outlets.cells().contains(&true) && !heights.cells().contains(&fixed::NODATA) {
+            refuse!("region.outlet_edges is empty and there is no sea, so water has nowhere to leave");
+        }
+        Ok(())
+    }
+
+    /// Takes the outlets that were found in the heights. Generated uplift then fades toward those.
+    pub fn set_outlets(&mut self, outlets: &Raster<bool>) {
+        if *self.outlets != *outlets {
+            (self.outlets, self.valleys) = (Cow::Owned(outlets.clone()), OnceCell::new());
+        }
+    }
+
+    pub fn generates_sea(&self) -> bool {
+        self.sea_floor.is_some() && self.inputs.outlets.is_none()
+    }
+
+    pub fn generates_uplift(&self) -> bool {
+        self.inputs.uplift.is_none() && (self.knobs.ranges > 0.0 || self.knobs.foothills_m > 0.0)
     }
 
     /// Starting heights. Generated outlets lie at 0, or on the sea floor.
@@ -64,9 +96,9 @@ impl<'a> Start<'a> {
 
     /// The uplift map, unless uplift is even.
     pub fn uplift(&self) -> Option<Cow<'a, Raster<f32>>> {
-        let uneven = self.knobs.ranges > 0.0 || self.knobs.foothills_m > 0.0;
-        let generated = || maps::uplift(self.seed, self.knobs, self.outlets.size(), self.valleys());
-        self.inputs.uplift.as_ref().map(Cow::Borrowed).or_else(|| uneven.then(|| Cow::Owned(generated())))
+        let generated =
+            || Cow::Owned(maps::uplift(self.seed, self.knobs, self.outlets.size(), self.valleys()));
+        self.generates_uplift().then(generated).or(self.inputs.uplift.as_ref().map(Cow::Borrowed))
     }
 
     /// The hardness map, unless the rock is even.
@@ -77,30 +109,33 @@ impl<'a> Start<'a> {
     }
 
     /// How far inland each place is, in cells, along valleys that count for less than the hills.
-    fn valleys(&self) -> &Field {
+    fn valleys(&self) -> &Lattice {
         self.valleys.get_or_init(|| valleys::generate(self.seed, &self.outlets))
     }
 
     /// Valleys and rolling rises.
-    fn smooth_ground_m(&self) -> Field {
+    fn smooth_ground_m(&self) -> Lattice {
         let (knobs, valleys) = (self.knobs, self.valleys());
         let rise_m = (knobs.fall * knobs.cell_m).min(knobs.crest_m / valleys.highest().max(1.0));
         let (key, across) = (random::key(self.seed, "rolling"), knobs.rolling_across_m / knobs.cell_m);
         let finest = across / f64::from(1 << (knobs.rolling_octaves - 1));
-        Field::from_fn(self.outlets.size(), 2 * NOISE_STEP, |x, y| {
+        Lattice::from_fn(self.outlets.size(), 2 * NOISE_STEP, |x, y| {
             let rolling = 0.5 + 0.5 * fractal(key, (x, y), across, finest, 0.5);
             rise_m * valleys.at(x, y) + knobs.rolling_m * rolling.max(0.0)
         })
     }
 }
 
-fn with_edges(mut outlets: Raster<bool>) -> Raster<bool> {
+fn with_edges(mut outlets: Raster<bool>, edges: &[Edge]) -> Raster<bool> {
     let (width, height) = outlets.size();
-    for (y, row) in outlets.cells_mut().chunks_mut(width).enumerate() {
-        (row[0], row[width - 1]) = (true, true);
-        if y == 0 || y == height - 1 {
-            row.fill(true);
-        }
+    for edge in edges {
+        let (first, apart, count) = match edge {
+            Edge::North => (0, 1, width),
+            Edge::East => (width - 1, width, height),
+            Edge::South => ((height - 1) * width, 1, width),
+            Edge::West => (0, width, height),
+        };
+        outlets.cells_mut()[first..].iter_mut().step_by(apart).take(count).for_each(|outlet| *outlet = true);
     }
     outlets
 }

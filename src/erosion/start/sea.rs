@@ -1,9 +1,7 @@
 //! The sea round a generated island.
 
 use super::NOISE_STEP;
-use super::field::{Field, fractal};
-use crate::erosion::Region;
-use crate::erosion::flow::{OUTLET, OUTSIDE, STEPS};
+use super::lattice::{Lattice, fractal};
 use crate::{Raster, fixed, random, settings};
 
 /// About how steeply the sea floor falls away from the shore.
@@ -13,7 +11,7 @@ const SHELF_SLOPE: f64 = 0.03;
 pub fn floor(seed: u64, knobs: &settings::Region, size: (usize, usize)) -> Raster<i32> {
     let key = random::key(seed, "coast");
     let radius = size.0.min(size.1) as f64 / 2.0;
-    let dome = Field::from_fn(size, NOISE_STEP, |x, y| {
+    let dome = Lattice::from_fn(size, NOISE_STEP, |x, y| {
         let from_middle = |at: f64, cells: usize| 2.0 * at / (cells - 1) as f64 - 1.0;
         let (u, v) = (from_middle(x, size.0), from_middle(y, size.1));
         // The dome plunges at the border, so that no coast is cut off straight.
@@ -30,19 +28,4 @@ pub fn floor(seed: u64, knobs: &settings::Region, size: (usize, usize)) -> Raste
         let below = (level - dome).max(0.0);
         (-deepest * below / (1.0 + below)) as i32
     })
-}
-
-impl Region {
-    /// The cells that are open water: a generated sea, or the seas and lakes of an outlet mask.
-    /// Outlets that only line the border or nodata are dry land, unless they touch such water.
-    pub fn sea(&self) -> Raster<bool> {
-        let receivers = &self.receivers;
-        let around = |x: isize, y: isize| STEPS.iter().map(move |(dx, dy)| (x + dx, y + dy));
-        let has_data = |(x, y)| receivers.get(x, y).is_some_and(|&receiver| receiver != OUTSIDE);
-        let inner = |(x, y)| receivers.get(x, y) == Some(&OUTLET) && around(x, y).all(has_data);
-        Raster::from_fn(receivers.width(), receivers.height(), |x, y| {
-            let cell = (x as isize, y as isize);
-            receivers[(x, y)] == OUTLET && (inner(cell) || around(cell.0, cell.1).any(inner))
-        })
-    }
 }

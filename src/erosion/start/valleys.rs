@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::field::{Field, fractal, nearest_point};
+use super::lattice::{Lattice, fractal, nearest_point};
 use crate::erosion::flow::{FIRST_DIAGONAL, STEPS};
 use crate::{Raster, random};
 
@@ -25,7 +25,7 @@ const PATCHINESS: [f32; 2] = [4.0, 0.3];
 const CONCAVITY: f32 = 0.35;
 
 /// Heights whose mean is the mean distance to the nearest outlet, in cells.
-pub fn generate(seed: u64, outlets: &Raster<bool>) -> Field {
+pub fn generate(seed: u64, outlets: &Raster<bool>) -> Lattice {
     let shores = Shores::new(outlets);
     let (width, height) = shores.points.size();
     let (key, widest) = (random::key(seed, "valleys"), (width.min(height) as f64 / 4.0).max(2.0));
@@ -41,7 +41,7 @@ pub fn generate(seed: u64, outlets: &Raster<bool>) -> Field {
     let total = |climb: &Climb| climb.heights.cells().iter().copied().map(f64::from).sum::<f64>();
     let even = shores.climb(&patches.map(|_| 1.0));
     let scale = (total(&even) / total(&climb).max(f64::MIN_POSITIVE)) as f32;
-    Field { step: shores.step, points: climb.heights.map(|height| height * scale) }
+    Lattice { step: shores.step, points: climb.heights.map(|height| height * scale) }
 }
 
 /// The lattice points nearest to outlets.
@@ -53,7 +53,7 @@ struct Shores {
 impl Shores {
     fn new(outlets: &Raster<bool>) -> Self {
         let step = (outlets.cells().len().isqrt() / MOST_POINTS).max(LEAST_STEP);
-        let mut points = Field::from_fn(outlets.size(), step, |_, _| 0.0).points.map(|_| false);
+        let mut points = Lattice::from_fn(outlets.size(), step, |_, _| 0.0).points.map(|_| false);
         for y in 0..outlets.height() {
             for (x, _) in outlets.row(y).iter().enumerate().filter(|(_, outlet)| **outlet) {
                 points[(nearest_point(x, step), nearest_point(y, step))] = true;

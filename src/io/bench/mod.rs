@@ -10,7 +10,7 @@ use super::{Format, MAX_TYPED_BYTES, Output, in_file, read_text};
 use crate::pipeline::bench::Timing;
 use crate::{Error, Result, Settings};
 
-const FORMAT: Format = Format { name: "bench", version: 1, max_bytes: MAX_TYPED_BYTES };
+const FORMAT: Format = Format { name: "bench", version: 2, max_bytes: MAX_TYPED_BYTES };
 
 /// The outcome of `quell bench`.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -19,7 +19,7 @@ use crate::layout::{Layout, Node, Pass, Rule, Stats, Tease, Trail};
 use crate::pipeline::board::Board;
 
 /// The format of `board.json`.
-pub const FORMAT: Format = Format { name: "board", version: 1, max_bytes: 64 << 20 };
+pub const FORMAT: Format = Format { name: "board", version: 2, max_bytes: 64 << 20 };
 
 /// The files of a board.
 pub const FILE_NAMES: [&str; 2] = ["board.json", "board.png"];
@@ -50,6 +50,8 @@ pub struct SavedBoard {
     pub board: Board,
     /// The region that it was cut from.
     pub region: RegionFrame,
+    /// The [`GENERATOR`](crate::GENERATOR) that made its ground.
+    pub generator: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,6 +87,11 @@ fn tile_rows(ground: &Ground) -> Vec<TileRow> {
 }
 
 impl SavedBoard {
+    /// A board that was just made.
+    pub fn new(board: Board, region: RegionFrame) -> Self {
+        Self { board, region, generator: crate::GENERATOR }
+    }
+
     /// Reads a `board.json`, or the one in a folder.
     pub fn read(path: &Path) -> Result<Self> {
         let saved = FORMAT.read(path)?;
@@ -98,7 +105,7 @@ impl SavedBoard {
 
     fn check(saved: Saved<Body>) -> Result<Self> {
         let is_sealed = saved.is_sealed();
-        let Saved { seed, settings, body, .. } = saved;
+        let Saved { generator, seed, settings, body, .. } = saved;
         if body.edge_m != settings.board.edge_m {
             refuse!("edge_m is {}, but board.edge_m is {}", body.edge_m, settings.board.edge_m);
         }
@@ -126,7 +133,7 @@ impl SavedBoard {
         if !is_sealed {
             refuse!("it has been changed since it was written: make the board again with `quell board`");
         }
-        Ok(Self { board, region: body.region })
+        Ok(Self { board, region: body.region, generator })
     }
 
     /// The bytes of `board.json`.
@@ -147,7 +154,7 @@ impl SavedBoard {
             region: self.region.clone(),
             ground: ground.heights().clone(),
         };
-        Ok(FORMAT.to_sealed_json(*seed, ground.settings(), &body))
+        Ok(FORMAT.to_sealed_json(self.generator, *seed, ground.settings(), &body))
     }
 
     /// Adds [`FILE_NAMES`] to a result.

@@ -3,19 +3,26 @@
 use glam::{DVec2, Vec2};
 
 use super::scene::{Grid, Samples, Scene};
-use crate::erosion::{Model, Region};
+use crate::erosion::field::{Colours, Layer};
+use crate::erosion::{Field, Model, Region, Usage};
 use crate::io::canvas::{ROUNDER, cover};
 use crate::layers::detail::Erode;
-use crate::{Raster, Result, Settings, fixed};
+use crate::{Raster, Result, fixed};
 
 /// Masks by name.
 pub(super) type Masks = Vec<(&'static str, Raster<u8>)>;
 
-/// The name of every mask of any scene.
-pub(super) const NAMES: &[&str] = &[
+/// The name of every mask of any scene, besides those of fields.
+const NAMES: &[&str] = &[
     "flow", "wear", "slope", "normals", "holes", "creeks", "water", "trails", "pads", "woodland", "rocks",
     "corridor", "pens",
 ];
+
+/// Whether some scene has a mask of a name.
+pub(super) fn is_name(name: &str) -> bool {
+    let is_masked = |field: &Field| field.spec().usage != Usage::Input && *field != Field::Height;
+    NAMES.contains(&name) || Field::ALL.into_iter().filter(is_masked).any(|field| field.name() == name)
+}
 
 /// A share from 0 to 1 as a shade. NaN is black.
 pub(super) fn shade(share: f64) -> u8 {
@@ -91,10 +98,25 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     ]
 }
 
+/// A mask for each further field of a region, under the field's name. White is about its greatest value.
+pub(super) fn of_fields(region: &Region, from: &Grid, grid: &Grid) -> Masks {
+    let has_own = |field| [Field::Height, Field::Area, Field::Water].contains(&field);
+    let further = region.layers().filter(|&(field, _)| field.spec().in_checksum && !has_own(field));
+    let mask = |(field, layer): (Field, &dyn Layer)| {
+        let mut numbers = layer.numbers();
+        if field.spec().colours == Colours::LogBlues {
+            numbers = numbers.par_map(|number| libm::log1p(number / (region.cell_m * region.cell_m)));
+        }
+        let white = near_greatest(numbers.size(), |x, y| numbers[(x, y)]);
+        (field.name(), grid.resample((&numbers, from), |&number| number, |number| shade(number / white)))
+    };
+    further.map(mask).collect()
+}
+
 /// [`of_drainage`] for a scene that keeps none, by routing water over its heights on the grid `from`.
 pub(super) fn by_draining(scene: &dyn Scene, from: &Grid, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
     let heights = scene.heights(from).map(|&metres| fixed::or_nodata(metres.into()));
-    let model = Model::draining(scene.identity().1, Settings::default(), from.cell_m, heights)?;
+    let model = Model::draining(scene.identity().1, from.cell_m, heights)?;
     Ok(of_drainage(&*erode(&model)?, from, grid))
 }
 

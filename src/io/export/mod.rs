@@ -180,7 +180,7 @@ fn stale_files(folder: &Path, fresh: &[String]) -> Vec<String> {
     // Masks only: they would not match the new heights, while another target's own files still stand alone.
     let is_mask = |name: &str| {
         name.split_once('.')
-            .is_some_and(|(stem, ending)| masks::NAMES.contains(&stem) && ["png", "tif"].contains(&ending))
+            .is_some_and(|(stem, ending)| masks::is_name(stem) && ["png", "tif"].contains(&ending))
     };
     let masks_are_replaced = fresh.iter().any(|name| is_mask(name));
     listed.into_iter().filter(|name| masks_are_replaced && is_mask(name) && !fresh.contains(name)).collect()

@@ -3,13 +3,13 @@
 use glam::DVec2;
 use serde_json::json;
 
-use super::gltf::{Material, Model};
+use super::gltf::{Material, Mesh, Model};
 use super::masks::{self, Masks, shade};
 use super::scene::{Anchor, Feature, Geometry, Grid, Samples, Scene};
 use crate::erosion::Region;
 use crate::io::Project;
 use crate::io::canvas::Colour;
-use crate::io::region::{reaches, sea_level};
+use crate::io::region::reaches;
 use crate::layers::creek_width_m;
 use crate::layers::detail::Erode;
 use crate::{Raster, Result, Settings};
@@ -36,6 +36,12 @@ impl<'a> RegionScene<'a> {
             .into_iter()
             .map(|reach| reach.into_iter().map(locate).collect())
             .collect()
+    }
+
+    /// How much of each sample is sea or lake, unless there is none.
+    fn water_mask(&self, grid: &Grid) -> Option<Raster<u8>> {
+        let depths = self.region.water_depths()?;
+        Some(grid.resample((&*depths, &self.grid()), |&depth| (depth > 0).into(), shade))
     }
 
     fn creek_mask(&self, grid: &Grid) -> Raster<u8> {
@@ -67,26 +73,28 @@ impl Scene for RegionScene<'_> {
     fn masks(&self, grid: &Grid, _: &mut Erode) -> Result<Masks> {
         let mut masks = masks::of_drainage(self.region, &self.grid(), grid);
         masks.push(("creeks", self.creek_mask(grid)));
-        let sea = self.region.sea();
-        if sea.cells().contains(&true) {
-            masks.push(("water", grid.resample((&sea, &self.grid()), |&wet| wet.into(), shade)));
-        }
+        masks.extend(self.water_mask(grid).map(|mask| ("water", mask)));
+        masks.extend(masks::of_fields(self.region, &self.grid(), grid));
         Ok(masks)
     }
 
     fn colours(&self, samples: &Samples) -> Raster<Colour> {
         let creeks = self.creek_mask(&samples.grid);
-        let shore_m = sea_level(self.region, &self.region.sea());
+        let (water, shore_m) = (self.water_mask(&samples.grid), self.region.sea_level_m());
         Raster::from_fn(creeks.width(), creeks.height(), |x, y| {
-            let ground = super::gltf::ground_colour(samples, (x, y), shore_m);
-            ground.mix(Material::Water.colour(), f32::from(creeks[(x, y)]) / 255.0)
+            let ground = super::gltf::ground_colour(samples, (x, y), shore_m.map(|level_m| level_m as f32));
+            let wet = water.as_ref().map_or(0, |water| water[(x, y)]).max(creeks[(x, y)]);
+            ground.mix(Material::Water.colour(), f32::from(wet) / 255.0)
         })
     }
 
     fn furnish(&self, samples: &Samples, model: &mut Model) {
-        if let Some(level_m) = sea_level(self.region, &self.region.sea()) {
-            model.add_water(&samples.grid, level_m.into());
-        }
+        let (Some(sheet), own) = (self.region.water_sheet(), self.grid()) else { return };
+        let levels_m = samples.grid.sample(|point| {
+            let cell = ((point - own.first) / own.cell_m).round();
+            sheet.clamped(cell.x as isize, cell.y as isize)[0]
+        });
+        model.add("water", Mesh::sheets(&samples.grid, &levels_m), Material::Water);
     }
 
     fn features(&self) -> Vec<Feature> {

@@ -1,6 +1,7 @@
 //! From a heightmap to starting ground: square cells, fixed-point heights and no inner voids.
 
 use super::Heightmap;
+use crate::erosion::Region;
 use crate::error::{Result, refuse};
 use crate::io::resample::{Frame, resample};
 use crate::io::{Place, Project};
@@ -94,15 +95,40 @@ impl Project {
         let settings = &mut self.request.settings;
         let areas = (ground.cell_m * ground.cell_m) / (settings.region.cell_m * settings.region.cell_m);
         for knob in knobs().filter(|knob| ["erosion.channel_ha", "erosion.creep_m2"].contains(&knob.key)) {
-            let scaled = knob.get(settings) * (areas / areas.clamp(0.5, 4.0));
+            let scaled = knob.get(settings).items()[0] * (areas / areas.clamp(0.5, 4.0));
             knob.set(settings, scaled.max(knob.min).min(knob.max)).expect("it is within the knob's range");
         }
         let region = &mut settings.region;
         (region.width, region.height) = (ground.heights.width() as u32, ground.heights.height() as u32);
         region.cell_m = ground.cell_m;
         self.place = ground.place;
-        self.inputs_mut().heights = Some(ground.heights);
+        let inputs = self.inputs_mut();
+        (inputs.heights, inputs.origin) = (Some(ground.heights), None);
         self.fit_maps();
+    }
+
+    /// As [`Self::set_ground`], for the region that an earlier project gave.
+    pub fn take_ground_of(&mut self, earlier: &Self, region: &Region) {
+        // Knobs were scaled to the earlier cell only if its ground was imported.
+        if earlier.request.inputs.heights.is_none() {
+            self.request.settings.region.cell_m = region.cell_m;
+        }
+        let (heights, place) = (region.heights.clone(), earlier.place.clone());
+        self.set_ground(StartingGround { heights, cell_m: region.cell_m, place });
+    }
+}
+
+impl Fit {
+    /// Whether it leaves a region's cells as they are.
+    pub fn keeps(self, region: &Region) -> bool {
+        let (width, height) = region.heights.size();
+        match self {
+            Self::Stored => true,
+            Self::Cell(cell_m) => cell_m == region.cell_m,
+            Self::Within(columns, rows) => {
+                (columns as usize).cmp(&width).min((rows as usize).cmp(&height)).is_eq()
+            }
+        }
     }
 }
 

@@ -21,7 +21,7 @@ use self::stored::{Stored, Values};
 pub(super) use self::{geotiff::read_own as read_own_geotiff, keys::system_name};
 pub use self::{
     ground::{Fit, StartingGround},
-    maps::{HARDNESS_RANGE, UPLIFT_RANGE, read_factors, read_outlets},
+    maps::read_map,
 };
 use super::sidecar::Sidecar;
 use super::{Place, in_file};

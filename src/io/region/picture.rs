@@ -12,9 +12,10 @@ use crate::{Raster, fixed};
 /// A creek is drawn once it drains this many pixels of the map, so any size of region is as busy.
 const CREEK_PX2: f64 = 500.0;
 
-const SEA: Colour = Colour::hex(0x86b9d8);
+const SHALLOW: Colour = Colour::hex(0x9ccae0);
+const DEEP: Colour = Colour::hex(0x62a0cc);
 
-/// The map of a region: relief, contours, creeks and any sea, with a legend and a scale bar.
+/// The map of a region: relief, contours, creeks, and any sea and lakes, with a legend and a scale bar.
 pub fn picture(region: &Region, request: &Request) -> Canvas {
     let (width, height) = region.heights.size();
     let cell_m = region.cell_m;
@@ -22,11 +23,13 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     let far = DVec2::new(width as f64 - 0.5, height as f64 - 0.5) * cell_m;
     let mut map = Canvas::showing(DVec2::splat(-0.5 * cell_m), far, long_px);
 
-    let sea = region.sea();
-    let water_level = sea_level(region, &sea);
-    let heights = Summary::of(region.heights.cells().iter().map(|&height| fixed::to_metres(height)));
-    let low_m = water_level.unwrap_or(heights.min_m as f32);
-    let relief = Relief { water_level, ..Relief::new(cell_m, low_m, (heights.max_m as f32).max(low_m)) };
+    let water = region.water_sheet();
+    let surface = |(at, &height): (usize, &i32)| {
+        let level_m = water.as_ref().map_or(f32::NAN, |water| water.cells()[at][0]);
+        if height == fixed::NODATA { f64::NAN } else { fixed::to_metres(height).max(level_m.into()) }
+    };
+    let heights = Summary::of(region.heights.cells().iter().enumerate().map(surface));
+    let relief = Relief::new(cell_m, heights.min_m as f32, heights.max_m as f32);
     map.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &relief);
 
     let cell_px = cell_m * map.px_per_unit();
@@ -35,24 +38,30 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     let line = |reach: Reach| reach.into_iter().map(|(at, cells)| (at * cell_m, width_px(cells)));
     map.tapered(reaches(region, least_cells as u32).into_iter().map(line), Colour::WATER);
 
-    let has_sea = sea.cells().contains(&true);
-    if has_sea && water_level.is_none() {
-        let wet = |at: DVec2| sea.linear(at.x / cell_m, at.y / cell_m, |&wet| wet.into());
-        map.wash(|at| SEA.alpha(((wet(at) - 0.5) * cell_px.max(1.0) + 0.5).clamp(0.0, 1.0) as f32));
+    if let Some(water) = &water {
+        let half_deep_m = 0.1 * (heights.max_m - heights.min_m) + 1e-6;
+        map.wash(|at| water_colour(water, at / cell_m, cell_px, half_deep_m));
     }
 
     let passes = request.settings.erosion.passes;
     let cell = (cell_m * 100.0).round() / 100.0;
     let subtitle = format!("seed {} · {width} × {height} cells of {cell} m · {passes} passes", request.seed);
     let sheet = Sheet::new("Region", subtitle).key(Symbol::Tapered(Colour::WATER), "Creeks, wider with flow");
-    let sheet = if has_sea { sheet.key(Symbol::Area(SEA), "Open water") } else { sheet };
+    let sheet = if water.is_some() { sheet.key(Symbol::Area(SHALLOW), "Open water") } else { sheet };
     sheet.heights(&relief).around(&map)
 }
 
-/// The surface of the sea, if it has a floor below 0 and the land lies above, as a generated one does.
-pub(in crate::io) fn sea_level(region: &Region, sea: &Raster<bool>) -> Option<f32> {
-    let cells = || region.heights.cells().iter().zip(sea.cells());
-    let drowned = cells().filter(|&(&height, &wet)| wet && height < 0).count();
-    let astray = cells().filter(|&(&height, &wet)| if wet { height > 0 } else { height < 0 }).count();
-    (drowned > 20 * astray).then_some(0.0)
+/// The water over a position in cells: bluer where it is deeper, with a line along its shore.
+fn water_colour(sheet: &Raster<[f32; 2]>, at: DVec2, cell_px: f64, half_deep_m: f64) -> Colour {
+    let depth_m = |dx: f64, dy: f64| sheet.linear(at.x + dx, at.y + dy, |&[_, depth_m]| depth_m.into());
+    let here_m = depth_m(0.0, 0.0);
+    if here_m.is_nan() {
+        return SHALLOW.alpha(0.0);
+    }
+    let rise = |ahead_m: f64| if ahead_m.is_nan() { 0.0 } else { ahead_m - here_m };
+    let step = cell_px.recip();
+    let from_shore_px = (here_m / (rise(depth_m(step, 0.0)).hypot(rise(depth_m(0.0, step))) + 1e-12)) as f32;
+    let body = SHALLOW.mix(DEEP, (here_m.max(0.0) / (here_m.abs() + half_deep_m)) as f32);
+    body.mix(Colour::WATER, 0.7 * (1.3 - from_shore_px).clamp(0.0, 1.0))
+        .alpha((from_shore_px + 0.7).clamp(0.0, 1.0))
 }

@@ -14,7 +14,7 @@ use crate::stage::{Archetype, Corridor, Obstacle, Plan, Point, Stage, WATER_LEVE
 use crate::{Raster, fixed};
 
 /// The saved format of a stage.
-pub const FORMAT: Format = Format { name: "stage", version: 1, max_bytes: 64 << 20 };
+pub const FORMAT: Format = Format { name: "stage", version: 2, max_bytes: 64 << 20 };
 
 #[derive(Serialize, Deserialize)]
 struct Body {
@@ -60,7 +60,7 @@ pub fn to_json(stage: &Stage) -> Vec<u8> {
         obstacles: stage.obstacles.clone(),
         heights_checksum: heights_checksum(&stage.heights),
     };
-    FORMAT.to_sealed_json(stage.plan.seed, &stage.settings, &body)
+    FORMAT.to_sealed_json(crate::GENERATOR, stage.plan.seed, &stage.settings, &body)
 }
 
 /// Reads `stage.json`, or the one in a folder, and the `height.tif` beside it.

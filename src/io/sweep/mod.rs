@@ -29,7 +29,7 @@ fn write_table(to: impl Write, sweep: &Sweep, swept: &Swept) -> io::Result<()> {
     let names = ["seed"].into_iter().chain(keys).chain(FIGURES.map(|figure| figure.name));
     table.write_record(names.chain(["gave_way", "error"]))?;
     for row in &swept.rows {
-        let values = sweep.axes.iter().zip(&row.values).map(|(axis, &value)| axis.knob().show(value));
+        let values = sweep.axes.iter().zip(&row.values).map(|(axis, &value)| axis.knob().show(&value.into()));
         let figures = row.figures.as_ref().map(|figures| figures.map(rounded)).unwrap_or_default();
         let gave_way: Vec<&str> = row.gave_way.iter().map(|rule| rule.name()).collect();
         let notes = [gave_way.join(" "), row.figures.clone().err().unwrap_or_default()];
@@ -45,7 +45,7 @@ fn caption(sweep: &Sweep, rank: usize, row: &Row) -> Vec<String> {
     let knobs = sweep.axes.iter().map(|axis| axis.knob()).zip(&row.values);
     [heading]
         .into_iter()
-        .chain(knobs.map(|(knob, &value)| format!("{} = {}", knob.key, knob.show(value))))
+        .chain(knobs.map(|(knob, &value)| format!("{} = {}", knob.key, knob.show(&value.into()))))
         .collect()
 }
 

@@ -10,7 +10,7 @@ use crate::error::{Result, refuse};
 use crate::world::{Record, Rules, World};
 
 /// The saved format of a world.
-pub const FORMAT: Format = Format { name: "world", version: 1, max_bytes: 512 << 20 };
+pub const FORMAT: Format = Format { name: "world", version: 2, max_bytes: 512 << 20 };
 
 /// Reads and checks a rules file.
 pub fn read_rules(path: &Path) -> Result<Rules> {
@@ -20,7 +20,7 @@ pub fn read_rules(path: &Path) -> Result<Rules> {
 
 /// The bytes of `world.json`.
 pub fn to_json(world: &World) -> Vec<u8> {
-    FORMAT.to_sealed_json(world.seed(), &world.settings, &world.record())
+    FORMAT.to_sealed_json(world.generator, world.seed(), &world.settings, &world.record())
 }
 
 /// Reads `world.json`, or the one in a folder.
@@ -45,6 +45,6 @@ fn restore(saved: Saved<Record>) -> Result<World> {
     if !is_sealed {
         refuse!("it has been changed since it was written: undo the edit, and give new rules by --rules");
     }
-    world.settings = saved.settings;
+    (world.settings, world.generator) = (saved.settings, saved.generator);
     Ok(world)
 }

@@ -44,8 +44,7 @@ impl Ravines {
     pub fn new(seed: u64, ground: &Ground, levels: u32, erode: &mut Erode) -> Result<Self> {
         check_levels(ground.heights().size(), levels)?;
         let settings = ground.settings();
-        let drained =
-            erode(&Model::draining(seed, settings.clone(), ground.cell_m(), ground.heights().clone())?)?;
+        let drained = erode(&Model::draining(seed, ground.cell_m(), ground.heights().clone())?)?;
         let fine = Arc::unwrap_or_clone(refine(seed, &settings.erosion, None, &drained, levels, erode)?);
         Ok(Self {
             heights: fine.heights.into(),

@@ -6,12 +6,13 @@
 mod board;
 mod channels;
 mod double;
+mod water;
 
 use std::sync::Arc;
 
 pub use self::board::{BoardDetail, Ravines, board};
 use self::double::double;
-use crate::erosion::{Inputs, Model, Region};
+use crate::erosion::{Field, Inputs, Model, Recipe, Region};
 use crate::error::{Result, refuse};
 use crate::raster::MAX_SIDE;
 use crate::{Raster, Settings, random, settings};
@@ -26,8 +27,8 @@ const TOP_SPEED_CELLS: f64 = 0.7;
 /// Erodes a job to its end, on any back end.
 pub type Erode<'a> = dyn FnMut(&Model) -> Result<Arc<Region>> + 'a;
 
-/// A region with `levels` doublings of detail: the same footprint, valleys, outlets and nodata, and
-/// new ravines. `seed`, `settings` and `inputs` are those that made it. Hard rock gets shallower
+/// A region with `levels` doublings of detail: the same footprint, valleys, outlets, water and nodata,
+/// and new ravines. `seed`, `settings` and `inputs` are those that made it. Hard rock gets shallower
 /// ravines, and under a slope limit they have flat faces.
 pub fn region(
     seed: u64,
@@ -39,7 +40,15 @@ pub fn region(
 ) -> Result<Arc<Region>> {
     check_levels(region.heights.size(), levels)?;
     let hardness = inputs.hardness_map(seed, settings)?;
-    refine(seed, &settings.erosion, hardness.as_ref(), region, levels, erode)
+    let mut refined =
+        |coarse: &Region| refine(seed, &settings.erosion, hardness.as_ref(), coarse, levels, erode);
+    match &region.water {
+        Some(depths) if levels > 0 => {
+            let fine = Arc::unwrap_or_clone(refined(&water::frozen(region, depths))?);
+            Ok(Arc::new(water::thawed(fine, region, depths)))
+        }
+        _ => refined(region),
+    }
 }
 
 fn refine(
@@ -58,9 +67,11 @@ fn refine(
         let (heights, outlets) = double(seed, fine.take().as_deref().unwrap_or(coarse), strength);
         let hardness = hardness.map(|map| stretched(map, heights.size()));
         let knobs = recipe(knobs, cell_m, strength);
-        let model = Model::from_parts(seed, &knobs, cell_m, heights, &outlets, [None, hardness.as_ref()])?;
+        let recipe =
+            Recipe::new(seed, knobs, cell_m, heights, &outlets).with_map(Field::Hardness, hardness.as_ref());
+        let model = Recipe { top_speed_cells: TOP_SPEED_CELLS, ..recipe }.model()?;
         drop((outlets, hardness));
-        fine = Some(erode(&model.with_top_speed(TOP_SPEED_CELLS))?);
+        fine = Some(erode(&model)?);
     }
     Ok(fine.unwrap_or_else(|| Arc::new(coarse.clone())))
 }
@@ -97,5 +108,6 @@ fn recipe(coarse: &settings::Erosion, cell_m: f64, strength: f64) -> settings::E
         infill: 0.1,
         // A ravine in a face that stands at the limit needs steeper sides than the face.
         max_slope: 1.6 * coarse.max_slope,
+        wander: coarse.wander,
     }
 }

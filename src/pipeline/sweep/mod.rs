@@ -40,7 +40,7 @@ impl Step {
     /// The first that a knob changes.
     fn of(knob: &Knob) -> Self {
         match knob.section_and_name() {
-            ("region" | "erosion", _) => Self::Erode,
+            _ if knob.shapes_region() => Self::Erode,
             ("board", "window") => Self::Sample,
             ("board", _) => Self::Rank,
             _ => Self::Lay,
@@ -127,6 +127,22 @@ impl Sweep {
             Some(Err(cause)) => refuse!("no board could be made: {cause}"),
             _ => Ok(swept),
         }
+    }
+
+    /// The knobs that are varied and cannot act, each with why. One that another axis brings to life is not among them.
+    pub fn idle_axes(&self) -> impl Iterator<Item = (&'static Knob, &'static str)> {
+        let with = |knob: &Knob, value: f64| {
+            let mut request = self.request.clone();
+            knob.set(&mut request.settings, value).is_ok().then_some(request)
+        };
+        self.axes.iter().filter_map(move |axis| {
+            let mut others = self
+                .axes
+                .iter()
+                .flat_map(|other| other.values().iter().filter_map(|&value| with(other.knob(), value)));
+            let reason = self.request.why_idle(axis.knob())?;
+            others.all(|request| request.why_idle(axis.knob()).is_some()).then_some((axis.knob(), reason))
+        })
     }
 
     /// The number of boards, or a refusal.
@@ -244,7 +260,7 @@ impl Sweep {
             Ok((figures, board)) => (Ok(figures), Some(board)),
             Err(cause) => (Err(cause), None),
         };
-        let values = self.axes.iter().map(|axis| axis.knob().get(settings)).collect();
+        let values = self.axes.iter().map(|axis| axis.knob().get(settings).items()[0]).collect();
         let gave_way = board.as_ref().map_or(Vec::new(), |board| board.layout.gave_way.clone());
         let row = Row { seed, values, figures, gave_way };
         Ok(Swept {

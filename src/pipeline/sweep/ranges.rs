@@ -80,13 +80,16 @@ impl Axis {
         if knob.section_and_name().0 == "stage" {
             refuse!("{key} has no effect on a board");
         }
+        if knob.is_list {
+            refuse!("{key} is a list, and a sweep varies only single values: set it with --set");
+        }
         if !(1..=MAX_VALUES).contains(&values.len()) {
             refuse!("{key} must take 1 to {MAX_VALUES} values");
         }
         for (place, &value) in values.iter().enumerate() {
             knob.set(&mut Settings::default(), value)?;
             if values[..place].contains(&value) {
-                refuse!("{key} takes the value {} twice", knob.show(value));
+                refuse!("{key} takes the value {} twice", knob.show(&value.into()));
             }
         }
         Ok(Self { knob, values })
@@ -112,7 +115,10 @@ impl FromStr for Axis {
         };
         let knob = knob(key)?;
         let Some((first, rest)) = values.split_once("..") else {
-            return Self::new(key, values.split(',').map(|value| knob.parse(value)).collect::<Result<_>>()?);
+            return Self::new(
+                key,
+                values.split(',').map(|value| knob.parse_item(value)).collect::<Result<_>>()?,
+            );
         };
         let rest = rest.trim_start_matches('=');
         let (last, step) = match rest.split_once(':') {
@@ -120,7 +126,7 @@ impl FromStr for Axis {
             None if knob.kind == Kind::Real => refuse!("give {} a step: {first}..{rest}:STEP", knob.key),
             None => (rest, "1"),
         };
-        let (first, last) = (knob.parse(first)?, knob.parse(last)?);
+        let (first, last) = (knob.parse_item(first)?, knob.parse_item(last)?);
         let Some(step) =
             step.trim().parse::<f64>().ok().filter(|&step| step > 0.0 && step.is_finite() && first <= last)
         else {

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2, Vec3};
 use super::linear;
 use crate::Raster;
 use crate::io::canvas::Colour;
-use crate::io::export::scene::Samples;
+use crate::io::export::scene::{Grid, Samples};
 
 #[derive(Default)]
 pub(in crate::io::export) struct Mesh {
@@ -89,6 +89,28 @@ impl Mesh {
             [north_west, north_west.with_y(south_east.y), south_east, north_west.with_x(south_east.x)];
         let positions = corners.map(|corner| position(corner, height_m)).into();
         Self { positions, triangles: vec![[0, 1, 2], [0, 2, 3]], ..Self::default() }
+    }
+
+    /// Level rectangles that cover each sample with a level that is not NaN. A lake takes one a row.
+    pub fn sheets(grid: &Grid, levels_m: &Raster<f32>) -> Self {
+        let (mut mesh, last) = (Self::default(), grid.point(grid.size.0 - 1, grid.size.1 - 1));
+        for y in 0..grid.size.1 {
+            let mut x = 0;
+            for run in levels_m.row(y).chunk_by(|a, b| (a - b).abs() < 1e-3) {
+                let corners = [grid.point(x, y), grid.point(x + run.len(), y + 1)];
+                let [north_west, south_east] =
+                    corners.map(|corner| (corner - 0.5 * grid.cell_m).clamp(grid.first, last));
+                if !run[0].is_nan() {
+                    let (sheet, first) =
+                        (Self::sheet(north_west, south_east, run[0].into()), mesh.positions.len() as u32);
+                    mesh.positions.extend(sheet.positions);
+                    mesh.triangles
+                        .extend(sheet.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
+                }
+                x += run.len();
+            }
+        }
+        mesh
     }
 
     /// A six-sided solid with rings of `(radius, height)`, from the bottom up. The last radius is 0.

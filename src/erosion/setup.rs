@@ -1,0 +1,130 @@
+//! From a seed, settings and inputs to a [`Model`]: the start, its water, and any weathering.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::start::Start;
+use super::units::ONE;
+use super::water::{Found, StandingWater};
+use super::weather::Weathering;
+use super::{Field, Inputs, Model, Recipe};
+use crate::settings::Depressions;
+use crate::{Raster, Result, Settings};
+
+/// What a job found in its starting ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// Depressions that swallow their water.
+    pub closed_basins: usize,
+    /// Under weathering, the width of the features that stay.
+    pub keep_m: Option<f64>,
+}
+
+/// A job's start, with the outlets and the water that are found in it.
+struct Setup<'a> {
+    start: Start<'a>,
+    heights: Arc<Raster<i32>>,
+    /// The heights that the first run on this ground started from.
+    origin: Arc<Raster<i32>>,
+    water: Option<Found>,
+}
+
+impl<'a> Setup<'a> {
+    fn new(mut start: Start<'a>, settings: &Settings, inputs: &Inputs) -> Result<Self> {
+        let heights = Arc::new(start.heights());
+        let origin = inputs.origin.clone().map_or_else(|| heights.clone(), Arc::new);
+        let water =
+            settings.water.is_on().then(|| Found::new(settings, &origin, &start.outlets)).transpose()?;
+        if let Some(found) = &water {
+            start.set_outlets(&found.outlets);
+        }
+        start.check_drains(&heights)?;
+        Ok(Self { start, heights, origin, water })
+    }
+}
+
+impl Model {
+    /// Checks a job and generates whatever `inputs` leaves out.
+    pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
+        let Setup { start, heights, origin, water } =
+            Setup::new(Start::new(seed, settings, inputs)?, settings, inputs)?;
+        let is_fresh = Arc::ptr_eq(&heights, &origin);
+        let with_water = |heights| match &water {
+            Some(found) => found.surface_over(heights),
+            None => heights,
+        };
+        let origin = with_water(origin);
+        let heights = if is_fresh { origin.clone() } else { with_water(heights) };
+        let mut recipe =
+            Recipe::new(seed, settings.erosion.clone(), settings.region.cell_m, heights, &start.outlets)
+                .with_map(Field::Uplift, start.uplift().as_deref())
+                .with_map(Field::Hardness, start.hardness().as_deref())
+                .with_map(Field::Rain, inputs.rain.as_ref())
+                .with_map(Field::Protection, inputs.protection.as_ref());
+        recipe.lakes = settings.water.depressions == Depressions::Lakes;
+        if let Some(found) = water.as_ref().filter(|found| !found.held.is_empty()) {
+            let (width, height) = origin.size();
+            let protection = recipe.words[Field::Protection as usize]
+                .get_or_insert_with(|| Arc::new(Raster::filled(width, height, 0)));
+            let shares = Arc::make_mut(protection).cells_mut();
+            found.held.iter().for_each(|&cell| shares[cell as usize] = ONE);
+        }
+
+        let mut findings =
+            Findings { closed_basins: water.as_ref().map_or(0, |found| found.closed_basins), keep_m: None };
+        if settings.weather.strength > 0.0 {
+            let weathering = Weathering::new(settings, &origin, water.as_ref());
+            findings.keep_m = Some(weathering.keep_m());
+            weathering.apply(&mut recipe, is_fresh)?;
+        } else if recipe.words[Field::Protection as usize].is_some() {
+            recipe.words[Field::Shape as usize] = Some(origin);
+        }
+        let water = water.map(|found| Arc::new(StandingWater::new(found, settings)));
+        Ok(Self { water, findings, ..recipe.model()? })
+    }
+
+    /// A job that only finds how some ground drains, with its depressions filled.
+    pub(crate) fn draining(seed: u64, cell_m: f64, heights: Raster<i32>) -> Result<Self> {
+        let mut settings = Settings::default();
+        (settings.region.cell_m, settings.erosion.passes, settings.erosion.creep_m2) = (cell_m, 0, 0.0);
+        Self::new(seed, &settings, &Inputs { heights: Some(heights), ..Inputs::default() })
+    }
+}
+
+impl Inputs {
+    /// A copy with the uplift and hardness maps and the outlets filled in as a job would use them: where
+    /// painting starts. It gives the same result as `self`.
+    pub fn effective(&self, seed: u64, settings: &Settings) -> Result<Self> {
+        let start = Start::new(seed, settings, self)?;
+        let outlets = start.outlets.clone().into_owned();
+        // Generated uplift fades toward every outlet, and a sea that is found in the heights adds some.
+        let start = if start.generates_uplift() { Setup::new(start, settings, self)?.start } else { start };
+        let (width, height) = outlets.size();
+        let or_even =
+            |map: Option<Cow<_>>| map.map_or_else(|| Raster::filled(width, height, 1.0), Cow::into_owned);
+        Ok(Self {
+            uplift: Some(or_even(start.uplift())),
+            hardness: Some(or_even(start.hardness())),
+            outlets: outlets.cells().contains(&true).then_some(outlets),
+            ..self.clone()
+        })
+    }
+
+    /// The given or generated starting heights, with the outlets that they were generated for, if those
+    /// are more than edges.
+    pub(crate) fn ground(
+        &self,
+        seed: u64,
+        settings: &Settings,
+    ) -> Result<(Raster<i32>, Option<Raster<bool>>)> {
+        let start = Start::new(seed, settings, self)?;
+        let generates_sea = start.generates_sea();
+        Ok((start.heights(), generates_sea.then(|| start.outlets.into_owned())))
+    }
+
+    /// The given or generated hardness map, unless the rock is even.
+    pub(crate) fn hardness_map(&self, seed: u64, settings: &Settings) -> Result<Option<Raster<f32>>> {
+        Ok(Start::new(seed, settings, self)?.hardness().map(Cow::into_owned))
+    }
+}

@@ -1,0 +1,138 @@
+//! Weathering: erosion that keeps the shape of the ground that it is given.
+//!
+//! Stream power with an area exponent of ½ cuts in proportion to the slope that it finds, and is the same
+//! job on any size of cell. So one recipe, measured in cells, suits a marsh and the Alps. The passes cut
+//! ravines a few cells wide, and [keep the shape](super::process) of everything broader. Smooth ground has
+//! no valleys of its own, so it first gets wider [ones](valleys), cut in the same way on coarser grids.
+
+mod survey;
+mod terraces;
+mod valleys;
+mod verge;
+
+use std::sync::Arc;
+
+pub(super) use self::survey::height_step;
+use super::flow::{OUTLET, OUTSIDE};
+use super::units::ONE;
+use super::water::{Found, flats};
+use super::{Field, Keeping, Recipe, recipe};
+use crate::fixed::{LIMIT, NODATA, UNITS_PER_M};
+use crate::{Raster, Result, Settings, settings};
+
+/// At strength 1, a river's profile moves upstream by this times the root of its area, in cells, each pass.
+const ERODIBILITY: f64 = 0.04;
+
+/// It moves no more cells than this, so that large rivers keep their beds.
+const TOP_SPEED_CELLS: f64 = 0.6;
+
+/// Creep at strength 1, in square cells a pass.
+const CREEP_CELLS2: f64 = 0.025;
+
+/// The width of the narrowest feature that the full blur keeps, in cells, and that blur's steps.
+const KEEP_CELLS: f64 = 12.0;
+const BLURS: u32 = 3;
+
+/// Smooth ground keeps features wider than this share of its longer side.
+const SMOOTH_KEEP: f64 = 0.19;
+
+/// Land by the sea stays this far above it.
+const FREEBOARD: i32 = UNITS_PER_M / 16;
+
+/// The weathering of one piece of ground.
+pub(super) struct Weathering<'a> {
+    settings: &'a Settings,
+    /// The ground whose shape is kept.
+    origin: &'a Arc<Raster<i32>>,
+    water: Option<&'a Found>,
+    /// The step between the heights that the ground's file could store, or 0.
+    step: i32,
+    /// How many doublings the narrowest feature that stays is wider than [`KEEP_CELLS`]. It may be negative.
+    octaves: f64,
+}
+
+impl<'a> Weathering<'a> {
+    pub fn new(settings: &'a Settings, origin: &'a Arc<Raster<i32>>, water: Option<&'a Found>) -> Self {
+        let (step, (width, height)) = (height_step(origin), origin.size());
+        let octaves_of = |cells: f64| libm::log2(cells / KEEP_CELLS);
+        let octaves = match settings.weather.keep_m {
+            0.0 => {
+                survey::smoothness(origin, step) * octaves_of(SMOOTH_KEEP * width.max(height) as f64).max(0.0)
+            }
+            keep_m => octaves_of(keep_m / settings.region.cell_m),
+        };
+        let most = valleys::most_levels(origin.size()).into();
+        Self { settings, origin, water, step, octaves: octaves.clamp(1.0 - f64::from(BLURS), most) }
+    }
+
+    /// The width of the narrowest feature that stays.
+    pub fn keep_m(&self) -> f64 {
+        KEEP_CELLS * libm::exp2(self.octaves) * self.settings.region.cell_m
+    }
+
+    /// Makes a job weather its ground. One that `is_fresh`, and does not go on from another, starts from the shape.
+    pub fn apply(&self, recipe: &mut Recipe, is_fresh: bool) -> Result<()> {
+        let strength = self.settings.weather.strength;
+        let floor = self.water.and_then(|water| water.sea_level).map_or(-LIMIT, |level| level + FREEBOARD);
+        let blurs = BLURS.saturating_add_signed(self.octaves.min(0.0).round() as i32);
+        add_rates(recipe, strength, Keeping { blurs, floor });
+        let protection = Arc::new(self.protection(recipe));
+        recipe.words[Field::Protection as usize] = Some(protection.clone());
+
+        let mut shape = self.origin.clone();
+        if recipe.knobs.passes > 0 {
+            let smooth = terraces::smoothed(self.origin, self.step);
+            let carved =
+                valleys::carve(recipe, smooth.as_ref().unwrap_or(self.origin), self.octaves, strength)?;
+            if let Some(new) = carved.or(smooth) {
+                shape = Arc::new(blended(self.origin, new, &protection, floor));
+            }
+        }
+        if is_fresh {
+            recipe.start = shape.clone();
+        }
+        recipe.words[Field::Shape as usize] = Some(shape);
+        Ok(())
+    }
+
+    /// The job's own protection, with a verge round the outlets, level ground and the thin rims of closed basins.
+    fn protection(&self, recipe: &Recipe) -> Raster<i32> {
+        let roles = recipe::roles(self.origin, recipe.outlets);
+        let mut held = roles.par_map(|&role| role == OUTLET || role == OUTSIDE);
+        let mut hold = |cells: &[u32]| cells.iter().for_each(|&cell| held.cells_mut()[cell as usize] = true);
+        match self.water.and_then(|water| water.flats.as_ref()) {
+            Some(flats) => flats.iter().for_each(|flat| hold(&flat.cells)),
+            None => flats::find(self.origin, recipe.outlets, 0).iter().for_each(|flat| hold(&flat.cells)),
+        }
+        self.water.into_iter().for_each(|water| hold(&water.thin_rims));
+        let mut shares = verge::round(&held, 4.0 + 1.5 * self.octaves.max(0.0));
+        if let Some(given) = &recipe.words[Field::Protection as usize] {
+            shares
+                .cells_mut()
+                .iter_mut()
+                .zip(given.cells())
+                .for_each(|(share, &given)| *share = given.max(*share));
+        }
+        shares
+    }
+}
+
+/// Adds weathering's incision and creep to a job's own, and has it keep its shape.
+fn add_rates(recipe: &mut Recipe, strength: f64, keeping: Keeping) {
+    let (cell_m, settings::Erosion { erodibility, area_exponent, creep_m2, .. }) =
+        (recipe.cell_m, &mut recipe.knobs);
+    // The job's own erodibility lifts the top speed by what it gives a river of a million cells.
+    recipe.top_speed_cells = TOP_SPEED_CELLS * strength + 1000.0 * *erodibility;
+    *erodibility += ERODIBILITY * strength * libm::pow(cell_m, 1.0 - 2.0 * *area_exponent);
+    *creep_m2 += CREEP_CELLS2 * strength * cell_m * cell_m;
+    recipe.keeping = Some(keeping);
+}
+
+/// New heights that give way to the old where those are protected, and do not sink below a floor.
+fn blended(old: &Raster<i32>, mut new: Raster<i32>, protection: &Raster<i32>, floor: i32) -> Raster<i32> {
+    for ((new, &old), &share) in new.cells_mut().iter_mut().zip(old.cells()).zip(protection.cells()) {
+        let change = (i64::from(*new) - i64::from(old)) * i64::from(ONE - share) / i64::from(ONE);
+        *new = if old == NODATA { NODATA } else { (old + change as i32).max(floor.min(old)) };
+    }
+    new
+}
