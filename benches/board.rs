@@ -34,10 +34,13 @@ fn case(seed: u64, times: u32) -> Case {
         (settings.board.columns, settings.board.rows, settings.layout.nodes) = (63, 63, 130);
         (settings.region.width, settings.region.height, settings.layout.crossings) = (300, 300, 20);
     }
-    let project = Project { request: Request::new(seed, settings), place: None };
+    let project = Project { request: Request::new(seed, settings), ..Project::default() };
     let region = erode(&project.request.model().unwrap()).unwrap();
     let board = Board::from_region(&region, seed, &project.request.settings).unwrap();
-    Case { region, saved: SavedBoard { board, region: RegionFrame::of(&project) } }
+    Case {
+        region,
+        saved: SavedBoard { generator: quell::GENERATOR, board, region: RegionFrame::of(&project) },
+    }
 }
 
 /// Gives each seed's case in turn.
@@ -60,14 +63,14 @@ fn regenerate(board: &Board, kind: Regeneration) -> Board {
 
 #[divan::bench(args = TIMES)]
 fn rank(bencher: Bencher, times: u32) {
-    each(bencher, times, |region, SavedBoard { board, .. }| {
+    each(bencher, times, |region, SavedBoard { generator: quell::GENERATOR, board, .. }| {
         rank_windows(region, board.seed, board.settings())
     });
 }
 
 #[divan::bench(args = TIMES)]
 fn ground(bencher: Bencher, times: u32) {
-    each(bencher, times, |region, SavedBoard { board, .. }| {
+    each(bencher, times, |region, SavedBoard { generator: quell::GENERATOR, board, .. }| {
         Ground::sample(region, board.ground.window(), board.settings())
     });
 }
@@ -77,7 +80,7 @@ fn ground(bencher: Bencher, times: u32) {
 fn first_layout(bencher: Bencher, times: u32) {
     let next = cases(times);
     let fresh = || {
-        let Case { region, saved: SavedBoard { board, .. } } = next();
+        let Case { region, saved: SavedBoard { generator: quell::GENERATOR, board, .. } } = next();
         (Ground::sample(region, board.ground.window(), board.settings()).unwrap(), board.seed)
     };
     bencher.with_inputs(fresh).bench_values(|(ground, seed)| Board::on_ground(Arc::new(ground), seed));
@@ -95,7 +98,7 @@ fn partial(bencher: Bencher, times: u32) {
 
 #[divan::bench(args = TIMES)]
 fn layers_at_10000_points(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { board, .. }| {
+    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
         let (layers, [first, last]) = (board.layers(), board.ground.bounds());
         for step in 0..10_000 {
             let point =
@@ -111,7 +114,7 @@ fn erode(model: &Model) -> Result<Arc<Region>> {
 
 #[divan::bench(args = TIMES, sample_count = 10)]
 fn board_detail_3(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { board, .. }| {
+    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
         detail::board(board.seed, &board.layers(), 3, &mut erode).map(drop)
     });
 }
@@ -128,7 +131,9 @@ fn region_detail_3(bencher: Bencher, size: (u32, u32)) {
 
 #[divan::bench(args = TIMES, sample_count = 20)]
 fn map_png(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { board, .. }| picture(board, &board.walks().unwrap().stats()).png());
+    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
+        picture(board, &board.walks().unwrap().stats()).png()
+    });
 }
 
 #[divan::bench(args = TIMES, sample_count = 20)]

@@ -76,7 +76,8 @@ fn raise_tile(own: array<u32, OWNED>, first: bool) {
         for (var r = 0u; r < RELAXATIONS; r++) {
             for (var k = 0u; k < OWNED; k++) {
                 let needed = min(level(below[k]) + rises[k], NODATA);
-                if needed > now[k] {
+                // A lake is left as it stands while it drains by any neighbour, so still water stays still.
+                if needed > now[k] && (FUSED || job.lakes == 0u || lowest_neighbour(spot_at(owned(k))) + rises[k] > now[k]) {
                     now[k] = needed;
                     atomicStore(&levels[spot_at(owned(k))], needed);
                     changed = true;
@@ -177,7 +178,8 @@ fn write_back(local: vec2i, earlier: i32, now: i32, raised: bool) {
 fn follows(spot: u32, towards: u32, moved: i32, raised: bool) -> bool {
     let word = words[spot];
     if raised {
-        return direction(word) == towards && min(moved + flood_step(word), NODATA) > level(spot);
+        let rests_on_it = direction(word) == towards || (job.lakes != 0u && erodes(word));
+        return rests_on_it && min(moved + flood_step(word), NODATA) > level(spot);
     }
     return max(i32(atomicLoad(&sums[spot])), moved + flood_step(word)) < level(spot);
 }

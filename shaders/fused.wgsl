@@ -58,24 +58,26 @@ fn stepped(local: vec2i, then_lift: bool) -> i32 {
 // `now` is `turn`, but known to be uniform.
 fn smooth_tile(now: Turn) {
     let goes_on = now.step_index + 1u == job.steps && now.done + 1u < job.passes;
-    var own: array<u32, OWNED>;
-    for (var k = 0u; k < OWNED; k++) {
-        let height = stepped(owned(k), goes_on);
-        own[k] = flow_at(owned(k));
-        atomicStore(&levels[spot_at(owned(k))], height);
-        if on_grid(owned(k)) {
-            store(cell_at(owned(k)), height);
+    // The tile's own cells, and then the halo if the flood needs it.
+    for (var i = lane; i < TILE * TILE + select(0u, HALO, goes_on); i += THREADS) {
+        let is_own = i < TILE * TILE;
+        let local = select(halo_place(i - TILE * TILE), owned(i / THREADS), is_own);
+        let height = stepped(local, goes_on);
+        words[spot_at(local)] = flow_at(local);
+        atomicStore(&levels[spot_at(local)], height);
+        if is_own && on_grid(local) {
+            store(cell_at(local), height);
             if goes_on {
-                atomicStore(&surface[cell_at(owned(k))], height);
+                atomicStore(&surface[cell_at(local)], height);
             }
         }
     }
     if !goes_on {
         return;
     }
-    for (var i = lane; i < HALO; i += THREADS) {
-        words[spot_at(halo_place(i))] = flow_at(halo_place(i));
-        atomicStore(&levels[spot_at(halo_place(i))], stepped(halo_place(i), true));
+    var own: array<u32, OWNED>;
+    for (var k = 0u; k < OWNED; k++) {
+        own[k] = words[spot_at(owned(k))];
     }
     workgroupBarrier();
     raise_tile(own, true);

@@ -60,14 +60,20 @@ pub fn patches(
 
 /// The columns of each run of marks in a row.
 fn runs(row: &[bool]) -> Vec<Range<u32>> {
-    let (mut runs, mut start) = (Vec::new(), 0);
-    for alike in row.chunk_by(|a, b| a == b) {
-        let end = start + alike.len() as u32;
-        if alike[0] {
-            runs.push(start..end);
+    let (mut runs, mut start) = (Vec::new(), None);
+    for (first, chunk) in (0..).step_by(32).zip(row.chunks(32)) {
+        // Most chunks hold no end of a run, which is quick to see.
+        if chunk.iter().fold(false, |ends, &marked| ends | (marked != start.is_some())) {
+            for (x, &marked) in (first..).zip(chunk) {
+                match (marked, start) {
+                    (true, None) => start = Some(x),
+                    (false, Some(_)) => runs.extend(start.take().map(|start| start..x)),
+                    _ => {}
+                }
+            }
         }
-        start = end;
     }
+    runs.extend(start.map(|start| start..row.len() as u32));
     runs
 }
 

@@ -125,7 +125,7 @@ pub const PRESETS: &[Preset] = &[
         name: FOR_IMPORTS,
         help: "New ravines in ground that you bring, which keeps its shape, sea and lakes",
         changes: &[
-            "erosion.passes=10",
+            "erosion.passes=8",
             "erosion.uplift_m=0",
             "erosion.erodibility=0",
             "erosion.channel_ha=0",

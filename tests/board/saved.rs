@@ -10,7 +10,11 @@ use crate::checker::Checker;
 use crate::common::{assert_refused, board};
 
 fn saved() -> SavedBoard {
-    SavedBoard { board: board(0, &[]), region: RegionFrame::of(&Project::default()) }
+    SavedBoard {
+        generator: quell::GENERATOR,
+        board: board(0, &[]),
+        region: RegionFrame::of(&Project::default()),
+    }
 }
 
 fn text(saved: &SavedBoard) -> String {
@@ -20,7 +24,8 @@ fn text(saved: &SavedBoard) -> String {
 #[test]
 fn a_board_reads_back_exactly() {
     for board in crate::rules::chain(saved().board, 4) {
-        let saved = SavedBoard { board, region: RegionFrame::of(&Project::default()) };
+        let saved =
+            SavedBoard { generator: quell::GENERATOR, board, region: RegionFrame::of(&Project::default()) };
         assert_eq!(SavedBoard::parse(&text(&saved)).unwrap(), saved);
     }
 }
@@ -138,7 +143,9 @@ fn any_one_edit_is_refused_or_leaves_a_board_that_can_be_played() {
         for edit in edits {
             let mut file = sound.clone();
             *file.pointer_mut(&pointer).unwrap() = edit;
-            let Ok(SavedBoard { board, .. }) = SavedBoard::parse(&file.to_string()) else {
+            let Ok(SavedBoard { generator: quell::GENERATOR, board, .. }) =
+                SavedBoard::parse(&file.to_string())
+            else {
                 refused += 1;
                 continue;
             };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quell::erosion::{Inputs, Run, check_parity};
 use quell::fixed::{self, NODATA};
 use quell::pipeline::Request;
-use quell::{Error, Raster, Settings, random};
+use quell::{Error, Raster, Settings, random, settings};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -15,15 +15,29 @@ use crate::reference::Reference;
 pub const PINNED: [(u64, &str); 3] =
     [(7, "69b0a91e9720e7e3"), (0, "f54c64013ffa929e"), (9_007_199_254_740_991, "47b50267239f986a")];
 
-/// A request of one size, with some `KEY=VALUE` words of the erosion section.
+/// A request of one size, with some `KEY=VALUE` words. A key with no section is the erosion section's.
 pub fn job((width, height): (usize, usize), knobs: &str, inputs: Inputs) -> Request {
     let mut settings = Settings::default();
     (settings.region.width, settings.region.height) = (width.max(3) as u32, height.max(3) as u32);
     for knob in knobs.split_whitespace() {
-        let section = if knob.starts_with("cell_m") { "region" } else { "erosion" };
-        settings.assign(&format!("{section}.{knob}")).unwrap();
+        let section = match knob.split_once('=').unwrap().0 {
+            "cell_m" => "region.",
+            key if key.contains('.') => "",
+            _ => "erosion.",
+        };
+        settings.assign(&format!("{section}{knob}")).unwrap();
     }
     Request { seed: 7, settings, inputs: Arc::new(inputs) }
+}
+
+/// A request under a preset, with some words as [`job`] takes them.
+pub fn preset_job(preset: &str, size: (usize, usize), knobs: &str, inputs: Inputs) -> Request {
+    let (base, plain) = (Settings::preset(preset).unwrap(), Settings::default());
+    let changed = settings::knobs().filter(|knob| knob.get(&base) != knob.get(&plain));
+    let changed = changed.filter(|knob| !["region.width", "region.height"].contains(&knob.key));
+    let words: String =
+        changed.map(|knob| format!("{}={} ", knob.key, knob.show(&knob.get(&base)))).collect();
+    job(size, &(words + knobs), inputs)
 }
 
 /// Starting heights from a formula in metres; NaN is nodata.
@@ -67,7 +81,34 @@ pub fn named() -> Vec<(&'static str, Request)> {
     let spikes = |x: f64, y: f64| if (x + y) % 2.0 == 0.0 { 15_990.0 } else { -16_000.0 };
     let cliffs = |x: f64, _| if x % 3.0 == 0.0 { -16_000.0 } else { 15_990.0 };
     let lone = Inputs { outlets: one_outlet(size, (40, 66)), ..Inputs::default() };
+    let hills = |x: f64, y: f64| {
+        60.0 + 90.0 * random::noise(3, x / 17.0, y / 17.0) + 9.0 * random::noise(4, x / 3.0, y / 3.0)
+    };
+    let lake = |x: f64, y: f64| (0.3 * off_centre(x, y).powi(2) + 0.5 * x).min(100.0 + x);
+    let lakes = "water.depressions=lakes water.evaporation=0 passes=9";
+    let patchy = |values: [f32; 3]| Some(Raster::from_fn(70, 67, |x, y| values[(x / 9 + y / 13) % 3]));
+    let rainy =
+        Inputs { rain: patchy([0.0, 1.0, 60.0]), protection: patchy([0.0, 0.3, 1.0]), ..ground(size, hills) };
     vec![
+        ("generated maps", preset_job("highlands", size, "passes=6", Inputs::default())),
+        ("a generated sea", preset_job("island", size, "passes=6", Inputs::default())),
+        ("wander", job(size, "passes=9 wander=0.9", ground(size, |x, y| 900.0 - 20.0 * off_centre(x, y)))),
+        ("a lake that drains", job(size, lakes, ground(size, lake))),
+        ("a still lake", job(size, &format!("{lakes} erodibility=0 creep_m2=0"), ground(size, lake))),
+        ("lakes under uneven uplift", preset_job("alpine", size, lakes, ground(size, hills))),
+        ("rain and protection", job(size, "passes=7 infill=0.5 region.outlet_edges=south", rainy)),
+        (
+            "weathered hills",
+            preset_job("weather", size, "passes=5 water.least_lake_cells=9", ground(size, hills)),
+        ),
+        (
+            "a weathered outline",
+            preset_job("weather", size, "passes=4 weather.keep_m=900", ground(size, ragged)),
+        ),
+        (
+            "weathered spikes",
+            preset_job("weather", (35, 34), "passes=3 weather.strength=4", ground((35, 34), spikes)),
+        ),
         ("default knobs", job(size, "passes=40", Inputs::default())),
         ("no passes", job(size, "passes=0", Inputs::default())),
         ("3x3", job((3, 3), "passes=5", Inputs::default())),
@@ -118,7 +159,7 @@ pub fn random_job_of(size: (usize, usize), seed: u64) -> Request {
         mask[(1, 1)] = 1.0;
         mask.map(|&value| value > 0.0)
     });
-    let mut request = job(size, "", Inputs { heights: None, uplift, hardness, outlets });
+    let mut request = job(size, "", Inputs { uplift, hardness, outlets, ..Inputs::default() });
     request.seed = seed;
     let choices: [(&str, &[f64]); 9] = [
         ("erosion.passes", &[1.0, 4.0, 9.0]),
@@ -134,7 +175,38 @@ pub fn random_job_of(size: (usize, usize), seed: u64) -> Request {
     for (key, values) in choices {
         request.settings.set(key, *values.choose(&mut rng).unwrap()).unwrap();
     }
+    if seed % 2 == 1 {
+        add_water_and_weather(&mut request, size);
+    }
     request
+}
+
+/// Turns on some of what `kansas` leaves off, over rolling ground that may be generated or given.
+fn add_water_and_weather(request: &mut Request, size: (usize, usize)) {
+    let mut rng = random::stream(request.seed, "test water");
+    let choices: [(&str, &[f64]); 10] = [
+        ("erosion.wander", &[0.0, 0.3, 1.0]),
+        ("water.sea", &[0.0, 1.0]),
+        ("region.sea_level_m", &[0.0, 20.0]),
+        ("water.depressions", &[0.0, 1.0, 1.0]),
+        ("water.evaporation", &[0.0, 0.0, 12.0]),
+        ("water.least_lake_cells", &[1.0, 12.0]),
+        ("weather.strength", &[0.0, 0.0, 1.0, 4.0]),
+        ("weather.keep_m", &[0.0, 100.0, 1500.0]),
+        ("region.rolling_m", &[4.0, 200.0]),
+        ("region.rolling_across_m", &[200.0, 600.0]),
+    ];
+    for (key, values) in choices {
+        request.settings.set(key, *values.choose(&mut rng).unwrap()).unwrap();
+    }
+    let (key, inputs) = (rng.random(), Arc::make_mut(&mut request.inputs));
+    let noise = |x: f64, y: f64| random::noise(key, x / 11.0, y / 11.0);
+    let shares =
+        Raster::from_fn(size.0, size.1, |x, y| (2.0 * noise(y as f64, x as f64) as f32).clamp(0.0, 1.0));
+    inputs.heights =
+        ground(size, |x, y| (30.0 + 80.0 * noise(x, y)).round().max(-9.0)).heights.filter(|_| rng.random());
+    inputs.rain = rng.random_bool(0.3).then(|| shares.map(|share| 5.0 * share));
+    inputs.protection = rng.random_bool(0.3).then_some(shares);
 }
 
 /// Holds a run to the reference, `stride` passes at a time. Both may refuse alike; says if they did.

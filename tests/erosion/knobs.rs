@@ -1,7 +1,7 @@
 //! The knob table.
 
 use quell::Settings;
-use quell::settings::knobs;
+use quell::settings::{Depressions, Edge, Kind, knobs};
 
 fn refusal(assignment: &str) -> String {
     Settings::default().assign(assignment).unwrap_err().to_string()
@@ -32,7 +32,7 @@ fn every_knob_survives_toml_at_both_limits() {
         knobs().try_for_each(|knob| knob.set(&mut written, limit(knob))).unwrap();
         read.apply_toml(&written.to_toml()).unwrap();
         assert_eq!(read, written);
-        assert!(knobs().all(|knob| knob.get(&read) == limit(knob)));
+        assert!(knobs().all(|knob| knob.get(&read).items() == [limit(knob)]));
     }
 }
 
@@ -49,6 +49,29 @@ fn toml_as_people_type_it_reads_the_same() {
         read.apply_toml(text).unwrap();
         assert_eq!(read, clean, "{text:?}");
     }
+}
+
+#[test]
+fn choices_and_lists_read_as_people_type_them() {
+    let mut clean = Settings::default();
+    (clean.water.depressions, clean.region.outlet_edges) =
+        (Depressions::Lakes, vec![Edge::South, Edge::West]);
+    for edges in ["south,west", " South , WEST, ", r#"["south", "west"]"#, "[south,west]"] {
+        let mut read = Settings::default();
+        read.assign("water.depressions=Lakes")
+            .and_then(|()| read.assign(&format!("region.outlet_edges={edges}")))
+            .unwrap();
+        assert_eq!(read, clean, "{edges}");
+    }
+    let mut read = Settings::default();
+    read.apply_toml("water.depressions = 'lakes'\nregion.outlet_edges = [\n  'south',\n  'west',\n]")
+        .unwrap();
+    assert_eq!(read, clean);
+    assert_eq!(refusal("water.depressions=1"), r#"water.depressions is "1", but must be one of fill, lakes"#);
+    assert_eq!(
+        refusal("region.outlet_edges=north,up"),
+        r#"region.outlet_edges is "up", but must be a list, each one of north, east, south, west"#
+    );
 }
 
 #[test]
@@ -81,10 +104,15 @@ fn the_knob_page_matches_the_table() {
                 "\n## {section}\n\n| Key | Default | Range | Unit | What it does |\n|---|---|---|---|---|\n"
             );
         }
-        let [default, min, max] =
-            [knob.get(&Settings::default()), knob.min, knob.max].map(|value| knob.show(value));
-        page +=
-            &format!("| `{}` | {default} | {min} to {max} | {} | {} |\n", knob.key, knob.unit, knob.help());
+        let [min, max] = [knob.min, knob.max].map(|limit| knob.show(&limit.into()));
+        let range = match knob.kind {
+            Kind::Choice(names) => {
+                format!("{}{}", if knob.is_list { "any of " } else { "" }, names.join(", "))
+            }
+            _ => format!("{min} to {max}"),
+        };
+        let default = knob.show(&knob.get(&Settings::default()));
+        page += &format!("| `{}` | {default} | {range} | {} | {} |\n", knob.key, knob.unit, knob.help());
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/knobs.md");
     if std::env::var_os("QUELL_WRITE_DOCS").is_some() {

@@ -6,6 +6,7 @@ mod knobs;
 mod parity;
 mod physics;
 mod reference;
+mod reference_water;
 mod runs;
 #[cfg(feature = "gpu")]
 mod shaders;

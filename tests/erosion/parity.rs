@@ -73,5 +73,8 @@ fn a_difference_is_named_by_pass_stage_and_cell() {
     else {
         panic!("different creep went unnoticed");
     };
-    assert!(message.contains("pass 1: incise or creep") && message.ends_with("column 1, row 1"), "{message}");
+    assert!(
+        message.contains("pass 1: a process gives height") && message.ends_with("column 1, row 1"),
+        "{message}"
+    );
 }

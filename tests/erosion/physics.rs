@@ -4,8 +4,9 @@ use std::f64::consts::SQRT_2;
 
 use quell::Raster;
 use quell::erosion::flow::{FIRST_DIAGONAL, OUTLET, OUTSIDE};
-use quell::erosion::{CpuRun, Inputs, Region, Run};
+use quell::erosion::{CpuRun, Inputs, Region, Run, Snapshot};
 use quell::pipeline::{Backend, Eroder, Request};
+use quell::settings::Depressions;
 
 use crate::cases::{ground, job, named, one_outlet, random_job};
 
@@ -27,16 +28,24 @@ fn slope(region: &Region, (x, y): (usize, usize)) -> Option<f64> {
 #[test]
 fn every_cell_drains_and_the_outlets_gather_the_whole_region() {
     let requests = named().into_iter().map(|(_, request)| request).chain((0..60).map(random_job));
-    let regions: Vec<_> =
-        requests.filter_map(|request| Eroder::new(Backend::Cpu).erode(&request).ok()).collect();
+    let settled = |request: Request| {
+        let mut run = CpuRun::new(&request.model().unwrap()).unwrap();
+        let Snapshot { region, flooded } = run
+            .advance(request.settings.erosion.passes)
+            .and_then(|()| run.settle())
+            .and_then(|()| run.snapshot())
+            .ok()?;
+        let has_lakes = request.settings.water.depressions == Depressions::Lakes;
+        Some((region, flooded.map(|&flooded| flooded && has_lakes)))
+    };
+    let regions: Vec<_> = requests.filter_map(settled).collect();
     assert!(regions.len() > 65);
-    for region in regions.iter().map(|eroded| &*eroded.region) {
+    for (region, flooded) in &regions {
         let role = |role| cells(region).filter(move |&cell| region.receivers[cell] == role);
         let valid = cells(region).count() - role(OUTSIDE).count();
-        assert_eq!(
-            cells(region).filter(|&cell| slope(region, cell) > Some(0.0)).count(),
-            valid - role(OUTLET).count()
-        );
+        // Under a lake the bed may climb, though the water does not.
+        let drains = |&cell: &_| slope(region, cell).is_some_and(|slope| slope > 0.0 || flooded[cell]);
+        assert_eq!(cells(region).filter(drains).count(), valid - role(OUTLET).count());
         assert_eq!(role(OUTLET).map(|cell| region.areas[cell] as usize).sum::<usize>(), valid);
     }
 }

@@ -30,7 +30,7 @@ fn a_repainted_run_goes_on_as_a_new_one_would_from_the_same_ground() {
         let mut run = CpuRun::new(&job(size, "", Inputs::default()).model().unwrap()).unwrap();
         run.advance(7).unwrap();
         let heights = Some(run.snapshot().unwrap().region.heights);
-        let painted = Inputs { heights, hardness: hardness.clone(), outlets, uplift: None };
+        let painted = Inputs { heights, hardness: hardness.clone(), outlets, ..Inputs::default() };
         let model = job(size, "max_slope=0.02 erodibility=0.2", painted).model().unwrap();
         let mut fresh = CpuRun::new(&model).unwrap();
         run.repaint(&model).unwrap();

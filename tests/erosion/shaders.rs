@@ -7,8 +7,9 @@ use quell::erosion::gpu::{Tiling, wgsl};
 #[test]
 fn the_shaders_translate_for_vulkan_metal_and_directx_within_default_limits() {
     let limits = wgpu::Limits::default();
-    for tiling in [Tiling::SMALL, Tiling::large(&limits)] {
-        let module = naga::front::wgsl::parse_str(&wgsl(tiling)).unwrap();
+    for (name, text) in [Tiling::SMALL, Tiling::large(&limits)].into_iter().flat_map(wgsl) {
+        let module = naga::front::wgsl::parse_str(&text)
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
 
         let globals = || module.global_variables.iter().map(|(_, global)| global);
@@ -19,7 +20,11 @@ fn the_shaders_translate_for_vulkan_metal_and_directx_within_default_limits() {
         let buffers =
             globals().filter(|global| matches!(global.space, naga::AddressSpace::Storage { .. })).count();
         assert!(shared_bytes <= limits.max_compute_workgroup_storage_size, "{shared_bytes} bytes");
-        assert!(buffers as u32 <= limits.max_storage_buffers_per_shader_stage);
+        // The fused pipeline is only a shortcut, for devices that allow a buffer more.
+        assert!(
+            buffers as u32 <= limits.max_storage_buffers_per_shader_stage + u32::from(name == "fused"),
+            "{name}"
+        );
 
         let spirv = spv::write_vec(&module, &info, &Default::default(), None).unwrap();
         assert_eq!(spirv[0], 0x0723_0203);

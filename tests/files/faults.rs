@@ -164,7 +164,7 @@ fn an_export_has_the_erosion_of_its_project() {
 fn every_knob_is_saved() {
     let (desk, mut project) = (Desk::new(), Project::default());
     for knob in knobs() {
-        let other = if knob.get(&project.request.settings) == knob.max { knob.min } else { knob.max };
+        let other = if knob.get(&project.request.settings) == knob.max.into() { knob.min } else { knob.max };
         knob.set(&mut project.request.settings, other).unwrap();
     }
     project.save(None, Output::new(desk.path("a"))).unwrap();

@@ -62,7 +62,8 @@ pub fn shaders_reload_from_a_folder_and_errors_name_their_line() {
     let error = GPU.with_shaders(folder.path()).unwrap_err().to_string();
     assert!(error.starts_with("uplift.wgsl:3: ") && error.contains("nonsense"), "{error}");
 
-    let folder = edited_shaders("uplift.wgsl", "apply_factor(job.uplift,", "apply_factor(2u * job.uplift,");
+    let folder =
+        edited_shaders("uplift.wgsl", "apply_factor(job.uplift_rate,", "apply_factor(2u * job.uplift_rate,");
     let erode = |gpu: &Gpu, uplift_m: f64| {
         let request =
             job((20, 20), &format!("passes=3 erodibility=0 uplift_m={uplift_m}"), Inputs::default());

@@ -9,6 +9,8 @@ mod faults;
 mod parity;
 #[path = "../erosion/reference.rs"]
 mod reference;
+#[path = "../erosion/reference_water.rs"]
+mod reference_water;
 
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! The GPU back end against the reference.
 
 use quell::erosion::gpu::{Gpu, GpuRun, Tiling};
-use quell::erosion::{CpuRun, Inputs, Run, Stage, check_parity};
+use quell::erosion::{CpuRun, Inputs, Run, STAGE_NAMES, check_parity};
 use quell::pipeline::{Backend, Eroded, Eroder, Request};
 use quell::{Raster, Settings};
 
@@ -19,13 +19,14 @@ fn hard_ground(gpu: &Gpu, stride: u32) {
 
 pub fn hard_ground_matches_the_reference() {
     hard_ground(&GPU, 1);
-    hard_ground(&GPU, 100);
+    hard_ground(&GPU.with_fusion(false), 100);
+    hard_ground(&GPU.with_fusion(true), 100);
 }
 
 pub fn random_jobs_match_the_reference() {
     let finishes = |&seed: &u64| {
         let request = random_job(seed);
-        let mut run = GpuRun::new(&GPU, &request.model().unwrap()).unwrap();
+        let mut run = GpuRun::new(&GPU.with_fusion(seed % 4 == 0), &request.model().unwrap()).unwrap();
         agrees(&format!("seed {seed}"), &request, &mut run, 1 + seed as u32 % 3)
     };
     assert!((0..120).filter(finishes).count() > 108);
@@ -53,13 +54,13 @@ pub fn no_order_and_no_stale_workgroup_memory_changes_a_bit() {
         workgroupBarrier();";
     let folder = edited_shaders("turn.wgsl", "enter_tile(group.xy, index);", scrambled);
     let gpu = GPU.with_tiling(Tiling { tile: 16, threads: 128, backwards: false }).unwrap();
-    hard_ground(&gpu.with_shaders(folder.path()).unwrap(), 3);
+    hard_ground(&gpu.with_fusion(true).with_shaders(folder.path()).unwrap(), 3);
 }
 
 pub fn a_pinned_seed_gives_its_checksum_in_a_few_waits() {
     let (seed, checksum) = PINNED[0];
     let model = Request::new(seed, Settings::default()).model().unwrap();
-    let mut run = GpuRun::new(&GPU, &model).unwrap();
+    let mut run = GpuRun::new(&GPU.with_fusion(true), &model).unwrap();
     run.advance(model.passes()).unwrap();
     assert_eq!(run.finish().unwrap().checksum(), checksum);
     let work = run.work();
@@ -80,10 +81,8 @@ pub fn a_very_long_valley_matches_the_reference() {
     assert!(agrees("long valley", &request, &mut run, 1));
     // Accumulation takes two dispatches to hop, and one to spread.
     let dispatches = run.work().stage_dispatches;
-    assert!(
-        dispatches[Stage::Incise as usize] > 1 && dispatches[Stage::Accumulate as usize] == 3,
-        "{dispatches:?}"
-    );
+    let of = |stage| dispatches[STAGE_NAMES.iter().position(|&name| name == stage).unwrap()];
+    assert!(of("incise") > 1 && of("accumulate") == 3, "{dispatches:?}");
 }
 
 pub fn a_repainted_run_matches_the_cpu() {

@@ -19,7 +19,8 @@ fn trial(number: u64, most_cells: f64) -> (Plan, Settings) {
     for knob in settings::knobs().filter(|knob| knob.key.starts_with("stage.")) {
         let between = stream.random_range(knob.min..knob.max);
         let between = if knob.kind == settings::Kind::Real { between } else { between.round() };
-        let value = [knob.min, knob.max, between, knob.get(&settings)][stream.random_range(0..4u32) as usize];
+        let value = [knob.min, knob.max, between, knob.get(&settings).items()[0]]
+            [stream.random_range(0..4u32) as usize];
         if !number.is_multiple_of(4) || knob.key == "stage.weathering" {
             knob.set(&mut settings, value).unwrap();
         }

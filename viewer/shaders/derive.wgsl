@@ -6,11 +6,13 @@
 // Earlier heights, a map's factors or packed colours, as the tint needs.
 @group(0) @binding(5) var<storage> cell_extra: array<u32>;
 @group(0) @binding(6) var<storage, read_write> basins: array<atomic<u32>>;
-@group(0) @binding(7) var heights_out: texture_storage_2d<r32float, write>;
+@group(0) @binding(7) var heights_out: texture_storage_2d<rg32float, write>;
 @group(0) @binding(8) var surface_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(9) var rivers_out: texture_storage_2d<rg32uint, write>;
 @group(0) @binding(10) var colour_out: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(11) var finer: texture_2d<f32>;
+// The level and the depth of the water's sheet, in metres.
+@group(0) @binding(12) var<storage> cell_water: array<f32>;
 
 fn index_of(cell: vec2i) -> u32 {
     let inside = on_grid(cell);
@@ -34,7 +36,8 @@ fn off_grid(id: vec3u) -> bool {
     return any(vec2f(id.xy) >= globals.size);
 }
 
-// Heights in metres. A cell with no data takes a near neighbour's, so that the outline has no cliff.
+// Heights and water levels in metres. A cell with no data takes a near neighbour's height, so that the
+// outline has no cliff.
 @compute @workgroup_size(8, 8)
 fn lift(@builtin(global_invocation_id) id: vec3u) {
     if off_grid(id) { return; }
@@ -43,7 +46,12 @@ fn lift(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < 24 && height == NODATA; i++) {
         height = cell_heights[index_of(cell + step_of(i % 8) * i32(1 + i / 8))];
     }
-    textureStore(heights_out, cell, vec4f(select(f32(height) / UNITS_PER_M, globals.low_m, height == NODATA)));
+    var levels = vec2f(select(f32(height) / UNITS_PER_M, globals.low_m, height == NODATA), NO_WATER_M);
+    if arrayLength(&cell_water) > 1 {
+        let sheet = vec2f(cell_water[2 * index_of(cell)], cell_water[2 * index_of(cell) + 1]);
+        levels = vec2f(select(levels.x, sheet.x - sheet.y, sheet.y > 0.0), sheet.x);
+    }
+    textureStore(heights_out, cell, vec4f(levels, 0.0, 0.0));
 }
 
 // The neighbour that sends a cell the most water, or the cell itself.
@@ -172,7 +180,7 @@ fn light(@builtin(global_invocation_id) id: vec3u) {
     let texels = textureDimensions(colour_out);
     if any(id.xy >= texels) { return; }
     let at = (vec2f(id.xy) + 0.5) / vec2f(texels) * globals.size - 0.5;
-    let here = max(linear_height(at), globals.water_m);
+    let here = max(linear_height(at), water_level(at));
     let side = max(globals.size.x, globals.size.y);
     let first = max(1.0, side / f32(max(texels.x, texels.y)));
     let to_slope = globals.exaggeration / globals.cell_m;

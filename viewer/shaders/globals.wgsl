@@ -28,12 +28,26 @@ fn height_of(cell: vec2i) -> f32 {
     return textureLoad(heights, on_grid(cell), 0).r;
 }
 
-// Not every adapter filters 32-bit floats, so heights are filtered here.
-fn linear_height(at: vec2f) -> f32 {
+// The ground's height, and the level of the sea or lake there, which is far below it on land.
+// Not every adapter filters 32-bit floats, so they are filtered here.
+fn linear_levels(at: vec2f) -> vec2f {
     let cell = vec2i(floor(at));
     let t = fract(at);
-    let north = mix(height_of(cell), height_of(cell + vec2i(1, 0)), t.x);
-    return mix(north, mix(height_of(cell + vec2i(0, 1)), height_of(cell + vec2i(1, 1)), t.x), t.y);
+    let north = mix(levels_of(cell), levels_of(cell + vec2i(1, 0)), t.x);
+    return mix(north, mix(levels_of(cell + vec2i(0, 1)), levels_of(cell + vec2i(1, 1)), t.x), t.y);
+}
+
+fn levels_of(cell: vec2i) -> vec2f {
+    return textureLoad(heights, on_grid(cell), 0).rg;
+}
+
+fn linear_height(at: vec2f) -> f32 {
+    return linear_levels(at).x;
+}
+
+// The level of any standing water: the block's own, or that of a sheet.
+fn water_level(at: vec2f) -> f32 {
+    return max(linear_levels(at).y, globals.water_m);
 }
 
 fn step_of(direction: u32) -> vec2i {

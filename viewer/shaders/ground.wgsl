@@ -25,7 +25,7 @@ fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f) 
 
     let height_m = cubic_height(cell);
     let drops = any(((ringed < grid) & (cell == vec2f(0.0))) | ((ringed > grid) & (cell == last)));
-    let y = select(max(height_m, globals.water_m), globals.base_m, drops) * globals.exaggeration;
+    let y = select(max(height_m, water_level(cell)), globals.base_m, drops) * globals.exaggeration;
     let flat = cell * globals.cell_m + globals.origin;
     let position = vec3f(flat.x, y, flat.y);
     return GroundPoint(globals.view_projection * vec4f(position, 1.0), position, height_m, f32(drops));
@@ -181,9 +181,14 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     let sun = light.x * unshadowed(point.position);
     let tilt = steepened + cover.bump;
     var colour = shade(cover.albedo, normalize(vec3f(-tilt.x, 1.0, -tilt.y)), sun, light.y * light.y);
-    let standing = saturate(depth * shore_m / max(change_m, 1e-6) + 0.5);
+    var standing = saturate(depth * shore_m / max(change_m, 1e-6) + 0.5);
+    // A sheet's bed may be unknown, so it is never drawn as shallow as it is stored.
+    let levels = linear_levels(cell);
+    let sheet = saturate((levels.y - levels.x) / max(change_m, 1e-6) + 1.0) * f32(levels.y > globals.water_m + 0.02);
+    let deep = select(depth, 3.0 + (levels.y - levels.x) / shore_m, sheet > standing);
+    standing = max(standing, sheet);
     if max(standing, river.x) > 0.0 {
-        let sea = mix(vec3f(0.10, 0.30, 0.28), vec3f(0.008, 0.065, 0.15), 1.0 - exp(-0.25 * max(depth, 0.0)));
+        let sea = mix(vec3f(0.10, 0.30, 0.28), vec3f(0.008, 0.065, 0.15), 1.0 - exp(-0.25 * max(deep, 0.0)));
         let body = mix(vec3f(0.030, 0.12, 0.21), sea, standing);
         colour = mix(colour, shade_water(body, point.position, pixel_m, sun), max(standing, river.x));
     }

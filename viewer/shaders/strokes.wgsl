@@ -29,7 +29,7 @@ fn stroke_vertex(@builtin(vertex_index) index: u32, segment: Segment) -> StrokeP
     let lift_m = centre.y;
     let draped = segment.style.y != 0;
     if draped {
-        centre.y += max(cubic_height(cell_at(centre.xz)), globals.water_m);
+        centre.y += max(cubic_height(cell_at(centre.xz)), water_level(cell_at(centre.xz)));
     }
     let range_m = distance(centre * vec3f(1.0, globals.exaggeration, 1.0), globals.eye);
     let half_m = max(segment.half_width.x, segment.half_width.y * globals.pixel * range_m);
@@ -38,7 +38,7 @@ fn stroke_vertex(@builtin(vertex_index) index: u32, segment: Segment) -> StrokeP
     let flat = centre.xz + (along * side.x + vec2f(-along.y, along.x) * side.y) * half_m * STROKE_MARGIN;
     // Water lies level from bank to bank.
     if draped && segment.style.x != MATERIAL_WATER {
-        centre.y = lift_m + max(cubic_height(cell_at(flat)), globals.water_m);
+        centre.y = lift_m + max(cubic_height(cell_at(flat)), water_level(cell_at(flat)));
     }
     let position = vec3f(flat.x, centre.y * globals.exaggeration, flat.y);
     // Drawn a little nearer than it is, so that coarser ground never covers it.

@@ -72,6 +72,8 @@ pub enum View {
     Basins,
     /// The cells that the last flood raised
     Flooded,
+    /// Any field of the region, such as its water, or any map
+    Fields,
     /// How far each cell rose or fell in the last pass
     Change,
     /// The candidate windows and their scores

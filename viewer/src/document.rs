@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use quell::Settings;
+use quell::erosion::Region;
 use quell::io::Project;
 use quell::io::board::SavedBoard;
 use quell::io::import::StartingGround;
 use quell::pipeline::Request;
-use quell::settings::Knob;
+use quell::settings::{Knob, Value};
 use quell::stage::{Plan, Stage};
 use quell::world::World;
 
@@ -22,6 +23,8 @@ const MOST_CELLS: usize = 1 << 27;
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub project: Shared<Project>,
+    /// The region that another generator saved with the project. It is shown until a change erodes it again.
+    pub saved_region: Option<Shared<Region>>,
     pub unsaved_painting: bool,
     /// A board that the project alone does not give, as it was regenerated or opened.
     pub board: Option<Shared<SavedBoard>>,
@@ -38,8 +41,17 @@ impl State {
     /// Starts again from a project.
     pub fn open(&mut self, project: Project) {
         self.plan = Plan::campaign(project.request.seed, self.plan.index);
-        (self.project, self.unsaved_painting) = (project.into(), false);
+        (self.project, self.saved_region, self.unsaved_painting) = (project.into(), None, false);
         self.forget_board();
+    }
+
+    /// Takes the region that was saved with a project, if another generator made it and it is of this one's request.
+    pub fn keep_saved_region(&mut self, saved: &Project, region: Option<Region>) {
+        let region =
+            region.filter(|_| saved.made_by.is_some() && saved.request.erodes_like(&self.project.request));
+        let made_by = saved.made_by.filter(|_| region.is_some());
+        (self.project, self.saved_region) =
+            (Project { made_by, ..Project::clone(&self.project) }.into(), region.map(Shared::from));
     }
 
     fn forget_board(&mut self) {
@@ -82,11 +94,14 @@ impl Document {
         if before.seed != after.seed {
             self.state.plan = Plan::campaign(after.seed, self.state.plan.index);
         }
+        if !before.erodes_like(after) {
+            (project.made_by, self.state.saved_region) = (None, None);
+        }
         self.state.project = project.into();
     }
 
     /// A value that the knob does not take is ignored.
-    pub fn set_knob(&mut self, knob: &Knob, value: f64) {
+    pub fn set_knob(&mut self, knob: &Knob, value: impl Into<Value>) {
         self.edit_request(|request| _ = knob.set(&mut request.settings, value));
     }
 

@@ -37,6 +37,7 @@ pub struct Gpu {
     pub(super) kernels: Arc<Kernels>,
     /// The kernels for small regions. With `None`, one tiling serves all.
     small: Option<Arc<Kernels>>,
+    fuses: bool,
 }
 
 impl Gpu {
@@ -65,7 +66,7 @@ impl Gpu {
         let kernels = |tiling| Kernels::new(Sources::built_in(), tiling).map(Arc::new);
         let hardware = device.adapter_info().device_type != wgpu::DeviceType::Cpu;
         let small = hardware.then(|| kernels(Tiling::SMALL)).transpose()?;
-        Ok(Self { kernels: kernels(Tiling::large(&device.limits()))?, small, device, queue })
+        Ok(Self { kernels: kernels(Tiling::large(&device.limits()))?, small, fuses: hardware, device, queue })
     }
 
     /// What to ask of an adapter, so that regions may be as large as it allows and stages can be timed.
@@ -103,6 +104,13 @@ impl Gpu {
         })
     }
 
+    /// The same device, with or without the one pipeline that fuses drainage with uplift, incision, talus and
+    /// creep. It changes no bit. Hardware fuses unless told not to, to spare dispatches; a software adapter
+    /// does not, since it pays for all of a kernel's code in every dispatch.
+    pub fn with_fusion(&self, fuses: bool) -> Self {
+        Self { fuses, ..self.clone() }
+    }
+
     pub(super) fn tiling(&self) -> Tiling {
         self.kernels.tiling
     }
@@ -110,7 +118,9 @@ impl Gpu {
     /// Whether jobs may use [`Program::Fused`]. It needs a buffer more than the default limits allow, and an
     /// edited process leaves it, so as to compile alone.
     pub(super) fn can_fuse(&self) -> bool {
-        Program::Fused.bindings().len() < self.device.limits().max_storage_buffers_per_shader_stage as usize
+        self.fuses
+            && Program::Fused.bindings().len()
+                < self.device.limits().max_storage_buffers_per_shader_stage as usize
             && !FUSED.into_iter().any(|name| self.kernels.sources.is_edited(name))
     }
 

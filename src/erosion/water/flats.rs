@@ -17,11 +17,17 @@ const LEAST_CORE: [usize; 2] = [16, 64];
 /// A lake has higher ground along at least this share of its shore. A pad is cut into a slope, or stands proud.
 const LEAST_BANKED: f64 = 0.7;
 
+/// The ground soon moves away along at least this share of a flat's shore. A terrace at the foot of a slope
+/// has that on one side only.
+const LEAST_STEEP: f64 = 0.72;
+
 /// A flat with more of its outline on the border than this is the plain that the rest stands on.
 const MOST_ON_BORDER: f64 = 0.4;
 
 pub struct Flat {
     pub cells: Patch,
+    /// For a lake, the cells just beyond its shore.
+    pub banks: Vec<u32>,
     pub is_lake: bool,
 }
 
@@ -44,11 +50,15 @@ pub fn find(heights: &Raster<i32>, outlets: &Raster<bool>, least_lake_cells: usi
     let flats: Vec<_> = cores.into_iter().filter_map(|core| grow(core, heights, &mut taken)).collect();
     let classify = |cells: Patch| {
         let shore = Shore::of(&cells, heights, step);
-        let outline = (shore.sides + shore.on_border) as f64;
+        let outline = (shore.sides.len() + shore.on_border) as f64;
         let is_lake = cells.len() >= least_lake_cells
-            && shore.banked as f64 >= LEAST_BANKED * shore.sides as f64
+            && shore.banked as f64 >= LEAST_BANKED * shore.sides.len() as f64
             && shore.on_border as f64 <= MOST_ON_BORDER * outline;
-        (2 * shore.steep >= shore.sides).then_some(Flat { cells, is_lake })
+        (shore.steep as f64 >= LEAST_STEEP * shore.sides.len() as f64).then(|| {
+            let banks =
+                if is_lake { shore.banks(heights, heights.cells()[cells[0] as usize]) } else { Vec::new() };
+            Flat { cells, banks, is_lake }
+        })
     };
     flats.into_par_iter().filter_map(classify).collect()
 }
@@ -74,16 +84,19 @@ fn grow(mut cells: Patch, heights: &Raster<i32>, taken: &mut Raster<bool>) -> Op
     Some(cells)
 }
 
-/// Counts of the cells' sides that lie on a flat's outline.
+/// A cell's column and row, and the step across one of its sides.
+type Side = (isize, isize, isize, isize);
+
+/// The cells' sides that lie on a flat's outline.
 #[derive(Default)]
 struct Shore {
     /// Those with other ground beyond them.
-    sides: usize,
-    /// Those of `sides` where that ground is higher.
+    sides: Vec<Side>,
+    /// How many of `sides` have higher ground beyond them.
     banked: usize,
-    /// Those of `sides` beyond which the ground soon moves by more than two of the file's steps.
+    /// At how many of `sides` the ground soon moves by more than two of the file's steps.
     steep: usize,
-    /// Those with nothing beyond them.
+    /// How many have nothing beyond them.
     on_border: usize,
 }
 
@@ -104,10 +117,24 @@ impl Shore {
             }
         }
         let across = (2 * cells.len() / sides.len().max(1)).clamp(2, 32) as isize;
-        let is_steep = |&&(x, y, dx, dy): &&(isize, isize, isize, isize)| {
+        let is_steep = |&&(x, y, dx, dy): &&Side| {
             let beyond = *heights.clamped(x + across * dx, y + across * dy);
             step == 0 || i64::from(beyond.abs_diff(level)) > 5 * i64::from(step) / 2
         };
-        Self { sides: sides.len(), steep: sides.iter().filter(is_steep).count(), ..shore }
+        let steep = sides.iter().filter(is_steep).count();
+        Self { sides, steep, ..shore }
+    }
+
+    /// The cells within two of the flat, beyond it.
+    fn banks(&self, heights: &Raster<i32>, level: i32) -> Vec<u32> {
+        let near = |&(x, y, dx, dy): &Side| {
+            STEPS.into_iter().chain([(0, 0)]).map(move |(i, j)| (x + dx + i, y + dy + j))
+        };
+        let banks = self
+            .sides
+            .iter()
+            .flat_map(near)
+            .filter(|&(x, y)| heights.get(x, y).is_some_and(|&height| height != level));
+        banks.map(|(x, y)| (y * heights.width() as isize + x) as u32).collect()
     }
 }

@@ -5,6 +5,7 @@
 
 mod basins;
 mod cover;
+mod depression;
 pub(super) mod flats;
 mod lakes;
 mod sea;
@@ -37,20 +38,23 @@ pub(super) struct Found {
     pub closed_basins: usize,
     /// The cells round closed basins where a new valley could soon break in.
     pub thin_rims: Vec<u32>,
+    /// The cells of the channels by which large lakes overflow.
+    pub outflows: Vec<u32>,
 }
 
 impl Found {
     /// Finds the water in some heights, given the outlets that the job has besides.
-    pub fn new(settings: &Settings, heights: &Arc<Raster<i32>>, outlets: &Raster<bool>) -> Result<Self> {
+    pub fn new(settings: &Settings, heights: &Raster<i32>, outlets: &Raster<bool>) -> Result<Self> {
         let (knobs, roles) = (&settings.water, roles(heights, outlets));
         let mut found = Self {
             outlets: outlets.clone(),
-            depths: open_outlets(&roles).par_map(|&open| open.into()),
+            depths: open_outlets(&roles),
             sea_level: None,
             held: Vec::new(),
             flats: None,
             closed_basins: 0,
             thin_rims: Vec::new(),
+            outflows: Vec::new(),
         };
         if knobs.sea {
             let level = fixed::or_nodata(settings.region.sea_level_m);
@@ -63,7 +67,7 @@ impl Found {
             let flats = flats::find(heights, &found.outlets, knobs.least_lake_cells as usize);
             for lake in flats.iter().filter(|flat| flat.is_lake) {
                 lake.cells.iter().for_each(|&cell| found.depths.cells_mut()[cell as usize] = 1);
-                found.held.extend(&lake.cells);
+                found.held.extend(lake.cells.iter().chain(&lake.banks));
             }
             found.flats = Some(flats);
             basins::close(&mut found, heights, settings)?;
@@ -93,12 +97,14 @@ impl Found {
 
 /// The outlets that are open water, given each cell's role or receiver. Those that only line the border
 /// or nodata are dry land, unless they touch such water.
-fn open_outlets(roles: &Raster<u8>) -> Raster<bool> {
+fn open_outlets<T: From<bool> + Clone + Default + Send>(roles: &Raster<u8>) -> Raster<T> {
     let around = |x: isize, y: isize| STEPS.iter().map(move |(dx, dy)| (x + dx, y + dy));
     let inner = |(x, y)| roles.get(x, y) == Some(&OUTLET) && is_inland(roles, x, y);
     Raster::from_rows(roles.width(), roles.height(), |y, row| {
-        for ((x, open), &role) in (0..).zip(row).zip(roles.row(y)) {
-            *open = role == OUTLET && (inner((x, y as isize)) || around(x, y as isize).any(inner));
+        for (x, _) in (0..).zip(roles.row(y)).filter(|(_, role)| **role == OUTLET) {
+            if inner((x, y as isize)) || around(x, y as isize).any(inner) {
+                row[x as usize] = true.into();
+            }
         }
     })
 }

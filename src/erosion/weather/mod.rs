@@ -12,22 +12,24 @@ mod verge;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub(super) use self::survey::height_step;
 use super::flow::{OUTLET, OUTSIDE};
-use super::units::ONE;
+use super::units::{FACTOR_BITS, ONE};
 use super::water::{Found, flats};
 use super::{Field, Keeping, Recipe, recipe};
-use crate::fixed::{LIMIT, NODATA, UNITS_PER_M};
+use crate::fixed::{self, LIMIT, NODATA, UNITS_PER_M};
 use crate::{Raster, Result, Settings, settings};
 
 /// At strength 1, a river's profile moves upstream by this times the root of its area, in cells, each pass.
-const ERODIBILITY: f64 = 0.04;
+const ERODIBILITY: f64 = 0.05;
 
 /// It moves no more cells than this, so that large rivers keep their beds.
-const TOP_SPEED_CELLS: f64 = 0.6;
+const TOP_SPEED_CELLS: f64 = 0.7;
 
 /// Creep at strength 1, in square cells a pass.
-const CREEP_CELLS2: f64 = 0.025;
+const CREEP_CELLS2: f64 = 0.018;
 
 /// The width of the narrowest feature that the full blur keeps, in cells, and that blur's steps.
 const KEEP_CELLS: f64 = 12.0;
@@ -61,6 +63,8 @@ impl<'a> Weathering<'a> {
             }
             keep_m => octaves_of(keep_m / settings.region.cell_m),
         };
+        // A grid that would hardly count is not worth its time.
+        let octaves = if octaves > 0.0 && octaves.fract() < 0.15 { octaves.trunc() } else { octaves };
         let most = valleys::most_levels(origin.size()).into();
         Self { settings, origin, water, step, octaves: octaves.clamp(1.0 - f64::from(BLURS), most) }
     }
@@ -106,6 +110,11 @@ impl<'a> Weathering<'a> {
         }
         self.water.into_iter().for_each(|water| hold(&water.thin_rims));
         let mut shares = verge::round(&held, 4.0 + 1.5 * self.octaves.max(0.0));
+        // A large lake keeps its level, and so is not flooded afresh in each pass. New valleys that are wider
+        // than ravines would leave its old channel standing as a scratch.
+        let outflows =
+            self.water.into_iter().flat_map(|water| &water.outflows).filter(|_| self.octaves <= 0.0);
+        outflows.for_each(|&cell| shares.cells_mut()[cell as usize] = ONE);
         if let Some(given) = &recipe.words[Field::Protection as usize] {
             shares
                 .cells_mut()
@@ -130,9 +139,12 @@ fn add_rates(recipe: &mut Recipe, strength: f64, keeping: Keeping) {
 
 /// New heights that give way to the old where those are protected, and do not sink below a floor.
 fn blended(old: &Raster<i32>, mut new: Raster<i32>, protection: &Raster<i32>, floor: i32) -> Raster<i32> {
-    for ((new, &old), &share) in new.cells_mut().iter_mut().zip(old.cells()).zip(protection.cells()) {
-        let change = (i64::from(*new) - i64::from(old)) * i64::from(ONE - share) / i64::from(ONE);
-        *new = if old == NODATA { NODATA } else { (old + change as i32).max(floor.min(old)) };
-    }
+    let width = old.width();
+    new.cells_mut().par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        for ((new, &old), &share) in row.iter_mut().zip(old.row(y)).zip(protection.row(y)) {
+            let change = fixed::scale(*new - old, ((ONE - share) as u32) << (16 - FACTOR_BITS));
+            *new = if old == NODATA { NODATA } else { (old + change).max(floor.min(old)) };
+        }
+    });
     new
 }

@@ -43,37 +43,39 @@ pub fn height_step(heights: &Raster<i32>) -> i32 {
 
 /// From 0 for a survey of real ground to 1 for a blockout.
 ///
-/// Over a few cells, real ground bends by a quarter or more of what it rises, at any cell size. A blockout
-/// hardly bends at all. The median ratio ignores a blockout's few sharp edges.
+/// Over a few cells, much real ground bends by a third or more of what it rises, at any cell size. A blockout
+/// hardly bends at all, but for a few sharp edges.
 pub fn smoothness(heights: &Raster<i32>, step: i32) -> f64 {
-    const APART: isize = 3;
-    const SMOOTH_AND_ROUGH: (f64, f64) = (0.08, 0.24);
+    /// The ratio that this share of the ground stays under is what is judged.
+    const SHARE: f64 = 0.7;
+    const SMOOTH_AND_ROUGH: (f64, f64) = (0.18, 0.38);
     let (width, height) = heights.size();
-    let mut ratios = Vec::new();
-    for (x, y) in
-        sampled_rows(height).flat_map(|y| sampled_rows(width).map(move |x| (x as isize, y as isize)))
-    {
+    let bend_over_rise = |(x, y): (usize, usize), apart: isize| {
         let at = |dx, dy| {
-            heights.get(x + dx, y + dy).filter(|&&height| height != NODATA).map(|&height| f64::from(height))
+            let known = heights.get(x as isize + dx, y as isize + dy).filter(|&&height| height != NODATA);
+            known.map(|&height| f64::from(height))
         };
-        let [Some(here), Some(west), Some(east), Some(north), Some(south)] =
-            [at(0, 0), at(-APART, 0), at(APART, 0), at(0, -APART), at(0, APART)]
-        else {
-            continue;
-        };
+        let (here, west, east, north, south) =
+            (at(0, 0)?, at(-apart, 0)?, at(apart, 0)?, at(0, -apart)?, at(0, apart)?);
         let rise = (east - west).abs() + (south - north).abs();
-        let bend = |a: f64, b: f64| ((a + b - 2.0 * here).abs() - f64::from(step)).max(0.0);
-        // Where the ground rises only a step or two, the steps hide how it bends.
-        if rise > 6.0 * f64::from(step) {
-            ratios.push((bend(west, east) + bend(north, south)) / rise);
-        }
-    }
+        let bend = (west + east - 2.0 * here).abs() + (north + south - 2.0 * here).abs();
+        // Where the ground rises only a few of the file's steps, those hide how it bends.
+        (rise > 16.0 * f64::from(step)).then_some(bend / rise)
+    };
+    let ratio = |cell| {
+        [3, 6, 12, 24]
+            .into_iter()
+            .take(if step > 0 { 4 } else { 1 })
+            .find_map(|apart| bend_over_rise(cell, apart))
+    };
+    let cells = sampled_rows(height).flat_map(|y| sampled_rows(width).map(move |x| (x, y)));
+    let mut ratios = Vec::from_iter(cells.filter_map(ratio));
     if ratios.is_empty() {
         return 0.0;
     }
-    let middle = ratios.len() / 2;
+    let rank = (SHARE * ratios.len() as f64) as usize;
     1.0 - ratios
-        .select_nth_unstable_by(middle, f64::total_cmp)
+        .select_nth_unstable_by(rank, f64::total_cmp)
         .1
         .smoothstep(SMOOTH_AND_ROUGH.0, SMOOTH_AND_ROUGH.1)
 }

@@ -13,14 +13,14 @@ use crate::fixed::{LIMIT, NODATA, UNITS_PER_M};
 use crate::{Raster, Result, random, settings};
 
 /// The passes on each coarser grid.
-const PASSES: u32 = 12;
+const PASSES: u32 = 8;
 
 /// Each grid is cut this much harder than the next finer one, up to a limit.
 const GAIN: f64 = 1.4;
 const MOST_GAIN: f64 = 2.6;
 
 /// The height of the bumps that turn the water aside, as a share of the rise across one cell.
-const ROUGHNESS: f64 = 0.3;
+const ROUGHNESS: f64 = 0.55;
 
 /// No grid has fewer cells a side.
 const LEAST_SIDE: usize = 8;
@@ -141,46 +141,50 @@ impl Level {
 fn added(ground: &Raster<i32>, cut: &Raster<f32>) -> Raster<i32> {
     // A fine cell lies a quarter of the way from its coarse cell to the next. These are Catmull–Rom's weights there.
     const TAPS: [f32; 4] = [-0.070_312_5, 0.867_187_5, 0.226_562_5, -0.023_437_5];
-    let blend = |fine: usize, value: &dyn Fn(isize) -> f32| {
-        let (own, toward) = ((fine / 2) as isize, if fine.is_multiple_of(2) { -1 } else { 1 });
-        (-1..).zip(TAPS).map(|(tap, weight)| weight * value(own + toward * tap)).sum::<f32>()
-    };
+    let blend = |[a, b, c, d]: [f32; 4]| (TAPS[0] * a + TAPS[1] * b) + (TAPS[2] * c + TAPS[3] * d);
     Raster::from_rows(ground.width(), ground.height(), |y, row| {
-        let line = Raster::new(
-            cut.width(),
-            1,
-            (0..cut.width() as isize).map(|x| blend(y, &|y| *cut.clamped(x, y))).collect(),
-        );
-        for (x, (new, &old)) in row.iter_mut().zip(ground.row(y)).enumerate() {
-            *new = moved(old, blend(x, &|x| *line.clamped(x, 0)).into());
+        let toward = if y.is_multiple_of(2) { -1 } else { 1 };
+        let [a, b, c, d] = [-1, 0, 1, 2]
+            .map(|tap| cut.row((y / 2).saturating_add_signed(toward * tap).min(cut.height() - 1)));
+        let column = |x: usize| blend([a[x], b[x], c[x], d[x]]);
+        let line =
+            Vec::from_iter((0..cut.width() + 4).map(|x| column(x.saturating_sub(2).min(cut.width() - 1))));
+        for ((new, old), &[a, b, c, d, e]) in
+            row.chunks_mut(2).zip(ground.row(y).chunks(2)).zip(line.array_windows())
+        {
+            for ((new, &old), change) in
+                new.iter_mut().zip(old).zip([blend([d, c, b, a]), blend([b, c, d, e])])
+            {
+                *new = moved(old, change);
+            }
         }
     })
 }
 
-/// Some ground with bumps two or three cells across, as high as it is steep.
+/// Some ground with bumps two or three cells across, as high as it is steep. They are white noise under a
+/// 1-2-1 blur each way.
 fn roughened(seed: u64, level: u32, ground: &Raster<i32>, strength: f64) -> Raster<i32> {
-    let key = random::hash(random::key(seed, "weather"), level);
-    Raster::from_fn(ground.width(), ground.height(), |x, y| {
-        let here = ground[(x, y)];
-        let at = |dx, dy| {
-            f64::from(
-                *ground
-                    .get(x as isize + dx, y as isize + dy)
-                    .filter(|&&height| height != NODATA)
-                    .unwrap_or(&here),
-            )
-        };
-        let rise = 0.5 * glam::dvec2(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)).length();
-        // The noise is turned off the grid's axes.
-        let place = glam::dvec2(x as f64, y as f64).rotate(glam::dvec2(0.34, 0.21));
-        moved(here, ROUGHNESS * strength.min(MOST_GAIN) * rise * random::noise(key, place.x, place.y))
+    let (key, (width, height)) = (random::hash(random::key(seed, "weather"), level), ground.size());
+    // The blur's weights add up to 16, and a rise is measured across two cells.
+    let scale = (ROUGHNESS * strength.min(MOST_GAIN)) as f32 / (16.0 * 2.0 * 2_147_483_648.0);
+    Raster::from_rows(width, height, |y, row| {
+        let noise = |x: i32, dy: i32| random::hash_cell(key, x, y as i32 + dy) as i32 as f32;
+        let bumps =
+            Vec::from_iter((-1..=width as i32).map(|x| noise(x, -1) + 2.0 * noise(x, 0) + noise(x, 1)));
+        let [north, here, south] = [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| ground.row(y));
+        for (x, (new, &[a, b, c])) in row.iter_mut().zip(bumps.array_windows()).enumerate() {
+            let rise = |from: i32, to: i32| if from.max(to) == NODATA { 0.0 } else { (to - from) as f32 };
+            let (east, down) =
+                (rise(here[x.saturating_sub(1)], here[(x + 1).min(width - 1)]), rise(north[x], south[x]));
+            *new = moved(here[x], scale * (east * east + down * down).sqrt() * (a + 2.0 * b + c));
+        }
     })
 }
 
-fn moved(height: i32, change: f64) -> i32 {
+fn moved(height: i32, change: f32) -> i32 {
     if height == NODATA {
         NODATA
     } else {
-        ((f64::from(height) + change) as i32).clamp(-LIMIT, CEILING.max(height))
+        height.saturating_add(change as i32).clamp(-LIMIT, CEILING.max(height))
     }
 }

@@ -25,7 +25,7 @@ pub fn round(held: &Raster<bool>, width: f64) -> Raster<i32> {
     };
     let shores = Raster::from_fn(1, held.height(), |_, y| shore_in(y));
     Raster::from_rows(held.width(), held.height(), |y, row| {
-        row.iter_mut().zip(held.row(y)).for_each(|(share, &held)| *share = ONE * i32::from(held));
+        row.iter_mut().zip(held.row(y)).for_each(|(share, &held)| *share = if held { ONE } else { 0 });
         for dy in -reach..=reach {
             for &x in shores.get(0, y as isize + dy).into_iter().flatten() {
                 let (first, line) = (x - reach, stamp.row((dy + reach) as usize));

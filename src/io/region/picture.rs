@@ -1,11 +1,11 @@
 //! `region.png`.
 
 use glam::DVec2;
+use rayon::prelude::*;
 
 use super::creeks::{Reach, reaches};
 use crate::erosion::Region;
 use crate::io::canvas::{Canvas, Colour, Relief, Sheet, Symbol};
-use crate::io::import::Summary;
 use crate::pipeline::Request;
 use crate::{Raster, fixed};
 
@@ -24,12 +24,15 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     let mut map = Canvas::showing(DVec2::splat(-0.5 * cell_m), far, long_px);
 
     let water = region.water_sheet();
-    let surface = |(at, &height): (usize, &i32)| {
-        let level_m = water.as_ref().map_or(f32::NAN, |water| water.cells()[at][0]);
-        if height == fixed::NODATA { f64::NAN } else { fixed::to_metres(height).max(level_m.into()) }
+    let surface_in = |y: usize| {
+        let level_m = |x: usize| water.as_ref().map_or(f32::NAN, |water| water.row(y)[x][0]);
+        let known = region.heights.row(y).iter().enumerate().filter(|(_, height)| **height != fixed::NODATA);
+        let surface = known.map(|(x, &height)| (fixed::to_metres(height) as f32).max(level_m(x)));
+        surface.fold([f32::MAX, f32::MIN], |span, height_m| spanning(span, [height_m; 2]))
     };
-    let heights = Summary::of(region.heights.cells().iter().enumerate().map(surface));
-    let relief = Relief::new(cell_m, heights.min_m as f32, heights.max_m as f32);
+    let [low_m, high_m] =
+        (0..height).into_par_iter().map(surface_in).reduce(|| [f32::MAX, f32::MIN], spanning);
+    let relief = Relief::new(cell_m, low_m, high_m);
     map.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &relief);
 
     let cell_px = cell_m * map.px_per_unit();
@@ -39,7 +42,7 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     map.tapered(reaches(region, least_cells as u32).into_iter().map(line), Colour::WATER);
 
     if let Some(water) = &water {
-        let half_deep_m = 0.1 * (heights.max_m - heights.min_m) + 1e-6;
+        let half_deep_m = 0.1 * f64::from(high_m - low_m) + 1e-6;
         map.wash(|at| water_colour(water, at / cell_m, cell_px, half_deep_m));
     }
 
@@ -51,10 +54,16 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     sheet.heights(&relief).around(&map)
 }
 
+fn spanning(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
 /// The water over a position in cells: bluer where it is deeper, with a line along its shore.
 fn water_colour(sheet: &Raster<[f32; 2]>, at: DVec2, cell_px: f64, half_deep_m: f64) -> Colour {
     let depth_m = |dx: f64, dy: f64| sheet.linear(at.x + dx, at.y + dy, |&[_, depth_m]| depth_m.into());
-    let here_m = depth_m(0.0, 0.0);
+    // Most of a map is far from water, which one cell shows.
+    let here_m =
+        if sheet.clamped(at.x as isize, at.y as isize)[1].is_nan() { f64::NAN } else { depth_m(0.0, 0.0) };
     if here_m.is_nan() {
         return SHALLOW.alpha(0.0);
     }

@@ -82,7 +82,11 @@ impl App {
         let sections: &[_] = match mode {
             Mode::Region => {
                 self.modes.region.panel(ui, desk, self.modes.board.failure());
-                &["erosion", "region", "board"]
+                if desk.document.request().settings.weather.strength > 0.0 {
+                    &["weather", "water", "erosion", "region", "board"]
+                } else {
+                    &["erosion", "region", "water", "weather", "board"]
+                }
             }
             Mode::Board => {
                 self.modes.board.panel(ui, desk);

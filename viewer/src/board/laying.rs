@@ -63,6 +63,7 @@ impl Layer {
                 let its = kept.board.settings();
                 let as_it_is = (&its.layout, &its.woodland) == (&settings.layout, &settings.woodland);
                 SavedBoard {
+                    generator: kept.generator,
                     board: if as_it_is { kept.board.clone() } else { relaid(&kept.board.ground)? },
                     region: kept.region.clone(),
                 }
@@ -82,7 +83,7 @@ impl Layer {
                     // This says why there is no such window.
                     (_, None) => Board::from_region(&numbers.region, seed, settings)?,
                 };
-                SavedBoard { board, region: RegionFrame::of(&want.project) }
+                SavedBoard::new(board, RegionFrame::of(&want.project))
             }
             (None, None) => return Err(quell::Error::Cancelled),
         };

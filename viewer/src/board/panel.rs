@@ -89,7 +89,7 @@ impl BoardMode {
                             // An edit that came in the meantime wins.
                             if desk.document.state.project == laid.want.project {
                                 desk.document.state.board =
-                                    Some(SavedBoard { board, region: laid.saved.region.clone() }.into());
+                                    Some(SavedBoard { board, ..laid.saved.clone() }.into());
                             }
                         })
                     });

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use egui::Ui;
+use quell::erosion::Field;
 use quell::flags::Reading;
 use quell::io::import::{self, Fit, Heightmap, Hints};
 use quell::io::{self, Project};
-use quell::{Error, Result};
+use quell::{Error, Result, Settings, settings};
 
 use super::{Answer, Dialog, buttons, text_row};
 use crate::View;
@@ -29,9 +30,7 @@ type Edit = Box<dyn FnOnce(&mut Project) + Send>;
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Ground,
-    Uplift,
-    Hardness,
-    Outlets,
+    Map(Field),
 }
 
 /// The fields are read as the command reads its flags.
@@ -67,19 +66,20 @@ impl Import {
     fn field_count(&self) -> usize {
         match self.role {
             Role::Ground => FIELDS.len(),
-            Role::Uplift | Role::Hardness => 1,
-            Role::Outlets => 0,
+            Role::Map(field) => usize::from(field.spec().map.is_some_and(|map| !map.is_mask)),
         }
     }
 
     /// Returns itself while it stays open.
     pub(super) fn show(mut self, ui: &mut Ui, desk: &mut Desk) -> Option<Self> {
         ui.heading(format!("Import {}", self.path.file_name().unwrap_or_default().display()));
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.role, Role::Ground, "Starting ground");
-            ui.selectable_value(&mut self.role, Role::Uplift, "Uplift map");
-            ui.selectable_value(&mut self.role, Role::Hardness, "Hardness map");
-            ui.selectable_value(&mut self.role, Role::Outlets, "Outlet mask");
+            for (field, map) in Field::maps() {
+                let label =
+                    if map.is_mask { format!("{} mask", map.flag) } else { format!("{} map", field.name()) };
+                ui.selectable_value(&mut self.role, Role::Map(field), theme::capitalised(&label));
+            }
         });
         let count = self.field_count();
         for ((name, flag, example), text) in FIELDS.iter().zip(&mut self.fields).take(count) {
@@ -132,30 +132,25 @@ impl Import {
     /// Reads the file, and returns the edit that puts it in a project.
     fn read(&self) -> Result<Edit> {
         let (path, hints, erode) = (&self.path, self.hints()?, self.erode);
-        let mut maps = quell::erosion::Inputs::default();
-        match self.role {
-            Role::Ground => {
-                let heightmap = Heightmap::read(path, &hints)?;
-                let ground = io::in_file(path, || heightmap.to_ground(Fit::Stored))?;
-                return Ok(Box::new(move |project| {
-                    project.set_ground(ground);
-                    project.request.settings.erosion.passes *= u32::from(erode);
-                }));
-            }
-            Role::Uplift => {
-                maps.uplift = Some(import::read_factors(path, hints.range_m, import::UPLIFT_RANGE)?)
-            }
-            Role::Hardness => {
-                maps.hardness = Some(import::read_factors(path, hints.range_m, import::HARDNESS_RANGE)?)
-            }
-            Role::Outlets => maps.outlets = Some(import::read_outlets(path)?),
+        if let Role::Map(field) = self.role {
+            let numbers = import::read_map(path, field, hints.range_m)?;
+            return Ok(Box::new(move |project| {
+                project.inputs_mut().set(field, Some(&numbers));
+                project.fit_maps();
+            }));
         }
+        let heightmap = Heightmap::read(path, &hints)?;
+        let ground = io::in_file(path, || heightmap.to_ground(Fit::Stored))?;
+        let for_imports = Settings::preset(settings::FOR_IMPORTS)?;
         Ok(Box::new(move |project| {
-            let inputs = project.inputs_mut();
-            inputs.uplift = maps.uplift.or(inputs.uplift.take());
-            inputs.hardness = maps.hardness.or(inputs.hardness.take());
-            inputs.outlets = maps.outlets.or(inputs.outlets.take());
-            project.fit_maps();
+            // Knobs that were set for generated ground would destroy this; those set for an earlier import stay.
+            if project.request.inputs.heights.is_none() {
+                for knob in settings::knobs().filter(|knob| knob.shapes_region()) {
+                    _ = knob.set(&mut project.request.settings, knob.get(&for_imports));
+                }
+            }
+            project.set_ground(ground);
+            project.request.settings.erosion.passes *= u32::from(erode);
         }))
     }
 }

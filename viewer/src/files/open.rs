@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use quell::erosion::Region;
 use quell::io::board::SavedBoard;
 use quell::io::{self, Kind, Project};
 use quell::pipeline::Request;
@@ -17,7 +18,7 @@ use crate::{Args, View};
 
 /// A file, as read.
 enum Opened {
-    Project(Project),
+    Project(Project, Option<Region>),
     Board(SavedBoard),
     Stage(Stage),
     World(World),
@@ -29,7 +30,10 @@ impl Opened {
     /// Files of knobs and of rules build on a state.
     fn read(path: &Path, state: &State) -> Result<Self> {
         Ok(match Kind::of(path)? {
-            Kind::Project => Self::Project(Project::open(path)?),
+            Kind::Project => {
+                let (project, region) = open_project(path)?;
+                Self::Project(project, region)
+            }
             Kind::Board => Self::Board(SavedBoard::read(path)?),
             Kind::Stage => Self::Stage(io::stage::read(path)?),
             Kind::World => Self::World(io::world::read(path)?),
@@ -50,12 +54,13 @@ impl Opened {
     fn apply(self, document: &mut Document) -> Option<View> {
         let generated = |seed, settings: &Settings| Project {
             request: Request::new(seed, settings.clone()),
-            place: None,
+            ..Project::default()
         };
         let state = &mut document.state;
         match self {
-            Self::Project(project) => {
-                state.open(project);
+            Self::Project(project, region) => {
+                state.open(project.clone());
+                state.keep_saved_region(&project, region);
                 Some(View::Region)
             }
             Self::Board(saved) => {
@@ -81,6 +86,12 @@ impl Opened {
     }
 }
 
+/// A project, with its saved region if eroding it again might give another.
+fn open_project(path: &Path) -> Result<(Project, Option<Region>)> {
+    let project = Project::open(path)?;
+    if project.made_by.is_some() { Project::open_with_region(path) } else { Ok((project, None)) }
+}
+
 /// The document and the view that a command line asks for.
 pub fn start(args: &Args) -> Result<(Document, View)> {
     let (mut common, mut sources, mut file) = (args.common.clone(), args.sources.clone(), args.file.clone());
@@ -95,6 +106,7 @@ pub fn start(args: &Args) -> Result<(Document, View)> {
     let Request { seed, settings, .. } = project.request.clone();
     let mut document = Document::new(State {
         project: project.into(),
+        saved_region: None,
         unsaved_painting: false,
         board: None,
         board_is_opened: false,
@@ -103,6 +115,10 @@ pub fn start(args: &Args) -> Result<(Document, View)> {
         stage: None,
         world: new_world(seed, Rules::default(), settings)?.into(),
     });
+    if let Some(path) = sources.project.as_deref().filter(|_| document.state.project.made_by.is_some()) {
+        let (saved, region) = open_project(path)?;
+        document.state.keep_saved_region(&saved, region);
+    }
     let mut view = if args.index.is_some() { View::Stage } else { View::Region };
     if let Some(path) = file {
         view = Opened::read(&path, &document.state)?.apply(&mut document).unwrap_or(view);

@@ -2,13 +2,13 @@
 
 use egui::{Color32, Key, Slider, Ui};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use quell::erosion::Field;
 
 use super::frame::Numbers;
-use super::stroke::{Stroke, Tip, Tool};
+use super::stroke::{Stroke, Tip};
 use crate::document::Document;
-use crate::render::{Scale, lifted};
+use crate::render::lifted;
 use crate::shared::Shared;
-use crate::ui::legend::Legend;
 use crate::ui::picture::Picture;
 use crate::ui::{pressed, theme};
 
@@ -18,25 +18,9 @@ const MOST: f32 = 8.0;
 /// A brush's radius, in percent of the region's longer side.
 const SIZES: std::ops::RangeInclusive<f32> = 0.5..=30.0;
 
-impl Tool {
-    pub fn scale_and_legend(self) -> (Scale, Legend) {
-        if self == Self::Outlets {
-            let scale = Scale::new(colorous::BLUES, [0.15, 0.85], [0.0, 1.0]);
-            let legend = Legend::new("Outlets")
-                .key(scale.colour(1.0), "Water leaves here")
-                .key(scale.colour(0.0), "Land");
-            return (scale, legend);
-        }
-        let gradient = if self == Self::Uplift { colorous::RED_BLUE } else { colorous::PURPLE_GREEN };
-        // The gradient's pale middle falls on a factor of 1.
-        let scale = Scale::new(gradient, [2.0 / 3.0, 0.0], [0.0, 4.0]);
-        let legend = Legend::new(format!("{} factor", self.name())).bar(&scale, |factor| factor);
-        (scale, legend)
-    }
-}
-
 pub struct Brush {
-    pub tool: Option<Tool>,
+    /// The map that it paints.
+    pub tool: Option<Field>,
     size_percent: f32,
     factor: f32,
     erase: bool,
@@ -62,10 +46,10 @@ impl Default for Brush {
 
 impl Brush {
     pub fn panel(&mut self, ui: &mut Ui, document: &mut Document) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.tool, None, "No brush");
-            for tool in Tool::ALL {
-                ui.selectable_value(&mut self.tool, Some(tool), tool.name());
+            for (field, _) in Field::maps() {
+                ui.selectable_value(&mut self.tool, Some(field), theme::capitalised(field.name()));
             }
         });
         let Some(tool) = self.tool else { return };
@@ -74,19 +58,25 @@ impl Brush {
             "Brush radius",
             Slider::new(&mut self.size_percent, SIZES).logarithmic(true).max_decimals(1).suffix(" %"),
         );
-        if tool != Tool::Outlets {
+        if tool.spec().map.is_some_and(|map| map.most > 1.0) {
             theme::slider(ui, "Brush factor", Slider::new(&mut self.factor, 0.0..=MOST).suffix("×"));
         }
         ui.horizontal(|ui| {
             ui.checkbox(&mut self.erase, "Erase");
             ui.checkbox(&mut self.show_map, "Show the map");
             if ui
-                .add_enabled(tool.is_given(&document.request().inputs), egui::Button::new("Clear the map"))
+                .add_enabled(
+                    document.request().inputs.get(tool).is_some(),
+                    egui::Button::new("Clear the map"),
+                )
                 .clicked()
             {
-                document.edit_project(|project| tool.set(project.inputs_mut(), None));
+                document.edit_project(|project| project.inputs_mut().set(tool, None));
             }
         });
+        if let Some(reason) = document.request().why_map_idle(tool) {
+            ui.colored_label(theme::ACCENT, format!("This map has no effect now, as {reason}."));
+        }
         theme::hint(
             ui,
             "Drag to paint while it erodes, and Alt-drag to orbit. On release the run starts again from pass 0. \
@@ -97,7 +87,7 @@ impl Brush {
     /// B takes the next brush, and the brackets size it.
     pub fn shortcuts(&mut self, ui: &Ui) {
         if pressed(ui, Key::B) && self.stroke.is_none() {
-            self.tool = Tool::ALL.get(self.tool.map_or(0, |tool| tool as usize + 1)).copied();
+            self.tool = Field::maps().map(|(field, _)| field).find(|&field| Some(field) > self.tool);
         }
         let steps = i32::from(pressed(ui, Key::CloseBracket)) - i32::from(pressed(ui, Key::OpenBracket));
         self.size_percent = (self.size_percent * 1.25f32.powi(steps)).clamp(*SIZES.start(), *SIZES.end());
@@ -120,12 +110,15 @@ impl Brush {
                 self.stroke = Some(longer.into());
             }
         } else {
-            let value = match (tool, self.erase) {
-                (Tool::Outlets, erase) => f32::from(!erase),
-                (_, true) => 1.0,
-                (_, false) => self.factor,
+            let map = tool.spec().map.expect("a brush paints a map");
+            let value = if self.erase {
+                map.neutral
+            } else if map.most > 1.0 {
+                self.factor
+            } else {
+                map.most
             };
-            self.stroke = Some(Stroke::new(Tip { tool, radius, value }, at).into());
+            self.stroke = Some(Stroke::new(Tip { field: tool, radius, value }, at).into());
         }
     }
 }

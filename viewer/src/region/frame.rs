@@ -1,7 +1,7 @@
 //! One moment of a run: the cells to draw, and the numbers behind the read-out and the plots.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 use quell::erosion::{Region, Snapshot, flow, gpu};
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::cells::{self, Cell};
 use crate::graphics::Graphics;
-use crate::render::{Block, Drainage, Ground, lifted, nearly_largest};
+use crate::render::{Block, Drainage, Ground, NO_WATER_M, lifted, nearly_largest};
 
 /// A region in main memory.
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub struct Numbers {
     stride: usize,
     /// The cell with the largest drainage area.
     pub mouth: Cell,
+    water: OnceLock<Option<wgpu::Buffer>>,
 }
 
 impl Numbers {
@@ -53,29 +54,35 @@ impl Numbers {
         let size = [width, height].map(|side| side.div_ceil(stride) as u32);
         let mut block = Block::of(&region.heights, (region.cell_m * stride as f64) as f32, origin);
         block.size = size;
-        let sea = region.sea();
-        let sea_floor = sea
-            .cells()
-            .iter()
-            .zip(region.heights.cells())
-            .filter_map(|(&sea, &height)| sea.then_some(height));
-        if sea_floor.max().is_some_and(|shallowest| shallowest <= 0) {
-            block = block.flooded_to(0.01);
+        if let Some(level_m) = region.sea_level_m() {
+            block = block.flooded_to(level_m as f32 + 0.01);
         }
         let largest = region.areas.cells().par_iter().enumerate().max_by_key(|&(index, &area)| (area, index));
         let mouth = largest.map_or((0, 0), |(index, _)| (index % width, index / width));
-        Self { region, flooded, before, block, stride, mouth }
+        Self { region, flooded, before, block, stride, mouth, water: OnceLock::new() }
     }
 
     /// Sends the cells to the device.
     pub fn upload(&self, graphics: &Graphics) -> Ground {
         let (flow, areas) = self.drainage();
-        let drainage = Drainage { flow: graphics.cells(flow.cells()), areas: graphics.cells(areas.cells()) };
+        let drainage = Drainage {
+            flow: graphics.cells(flow.cells()),
+            areas: graphics.cells(areas.cells()),
+            water: self.water(graphics),
+        };
         Ground {
             block: self.block,
             heights: upload(graphics, &self.region.heights),
             drainage: Some(drainage),
         }
+    }
+
+    /// The sheet of its sea and lakes on the device, if it has any.
+    pub fn water(&self, graphics: &Graphics) -> Option<wgpu::Buffer> {
+        let or_dry = |&[level_m, depth_m]: &[f32; 2]| {
+            if level_m.is_nan() { [NO_WATER_M, 0.0] } else { [level_m, depth_m] }
+        };
+        self.water.get_or_init(|| Some(upload(graphics, &self.region.water_sheet()?.par_map(or_dry)))).clone()
     }
 
     /// Flow words and areas. A thinned cell drains as the largest river in it does.

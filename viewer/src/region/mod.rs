@@ -1,6 +1,7 @@
 //! The region: erosion as it runs, its data views, brushes and plots.
 
 mod brush;
+mod fields;
 mod frame;
 mod kernels;
 mod live;
@@ -14,6 +15,7 @@ mod windows;
 
 use egui::Ui;
 use quell::Result;
+use quell::erosion::Field;
 use quell::erosion::gpu::Gpu;
 use quell::io::Project;
 use quell::layers::detail;
@@ -68,6 +70,8 @@ pub struct RegionMode {
     pinned: Option<Frame>,
     show_pinned: bool,
     brush: Brush,
+    /// What the Fields view shows, once the user has chosen.
+    field: Option<Field>,
     show_plots: bool,
     plots: Option<Plots>,
     /// A cell of the river whose profile is plotted.
@@ -106,6 +110,7 @@ impl RegionMode {
             pinned: None,
             show_pinned: false,
             brush: Brush::default(),
+            field: None,
             show_plots: args.plots,
             plots: None,
             river: None,
@@ -219,12 +224,17 @@ impl RegionMode {
             pass: self.playhead.pass.map_or(u32::MAX, |pass| pass as u32),
             or_later: self.playhead.paused,
             stroke: self.brush.stroke.clone(),
-            map: self.brush.tool.filter(|_| self.brush.show_map && desk.view == View::Region),
+            saved: desk.document.state.saved_region.clone(),
+            map: match desk.view {
+                View::Region => self.brush.tool.filter(|_| self.brush.show_map),
+                View::Fields => Some(self.shown_field()),
+                _ => None,
+            },
             numbers: stops
                 || self.finished.is_none()
                 || self.show_plots
                 || self.pointer_over
-                || desk.view == View::Change,
+                || matches!(desk.view, View::Change | View::Fields),
             stops,
             profile: self.show_plots,
         });
@@ -243,6 +253,18 @@ impl RegionMode {
             };
             self.details.ask(want);
         }
+    }
+
+    /// The fields that the Fields view can show: the region's own, and every map.
+    fn showable_fields(&self) -> impl Iterator<Item = Field> {
+        let own =
+            self.frame().into_iter().flat_map(|frame| frame.numbers.region.layers().map(|(field, _)| field));
+        own.chain(Field::maps().map(|(field, _)| field))
+    }
+
+    fn shown_field(&self) -> Field {
+        let is_on = |field: &Field| self.showable_fields().any(|showable| showable == *field);
+        self.field.into_iter().chain([Field::Water]).find(is_on).unwrap_or(Field::Height)
     }
 
     /// The detail of the last finished run, at the level that is wanted.

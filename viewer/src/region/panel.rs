@@ -2,6 +2,7 @@
 
 use egui::{Button, DragValue, Key, Label, Slider, Ui};
 use quell::pipeline::Backend;
+use quell::settings::{Kind, Value};
 
 use super::{Frame, RegionMode};
 use crate::View;
@@ -45,6 +46,14 @@ impl RegionMode {
     }
 
     pub fn panel(&mut self, ui: &mut Ui, desk: &mut Desk, no_board: Option<&String>) {
+        if desk.view == View::Fields {
+            let choices = self
+                .showable_fields()
+                .map(|field| (field, theme::capitalised(field.name()), field.spec().about));
+            let shown = theme::capitalised(self.shown_field().name());
+            self.field = theme::row(ui, "Field", |ui, label| theme::picker(ui, &label, &shown, choices))
+                .or(self.field);
+        }
         desk.detail_slider(ui);
         theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_board, "The board"));
         if let Some(cause) = no_board.filter(|_| self.show_board) {
@@ -55,8 +64,11 @@ impl RegionMode {
                 ui.button("Generate it again").on_hover_text("Drops the imported heights").clicked()
             })
         {
-            desk.document
-                .edit_project(|project| (project.inputs_mut().heights, project.place) = (None, None));
+            desk.document.edit_project(|project| {
+                let inputs = project.inputs_mut();
+                (inputs.heights, inputs.origin) = (None, None);
+                project.place = None;
+            });
         }
         theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
         theme::section(ui, "Back end", true, |ui| self.backends(ui, desk));
@@ -89,11 +101,7 @@ impl RegionMode {
         } else if desk.backend == Backend::Gpu && self.kernels.busy() {
             theme::hint(ui, "Compiling the kernels…");
         } else if desk.backend == Backend::Gpu && desk.graphics.is_software() {
-            theme::hint(
-                ui,
-                "This adapter is a software one, so its time is not a GPU's. It can take minutes to compile \
-                 new kernels, and the window waits.",
-            );
+            theme::hint(ui, "This adapter is a software one, so its time is not a GPU's.");
         }
     }
 
@@ -129,9 +137,11 @@ pub fn changes(pinned: &Frame, frame: &Frame) -> Vec<String> {
     changes.extend((then.seed != now.seed).then(|| format!("seed {} to {}", then.seed, now.seed)));
     for knob in quell::settings::knobs() {
         let [from, to] = [then, now].map(|request| knob.get(&request.settings));
-        changes.extend(
-            (from != to).then(|| format!("{} {} to {}", knob.key, theme::short(from), theme::short(to))),
-        );
+        let shown = |value: &Value| match (knob.kind, value) {
+            (Kind::Real, &Value::One(number)) => theme::short(number),
+            _ => knob.show(value),
+        };
+        changes.extend((from != to).then(|| format!("{} {} to {}", knob.key, shown(&from), shown(&to))));
     }
     changes.extend((!std::sync::Arc::ptr_eq(&then.inputs, &now.inputs)).then(|| "other maps".into()));
     changes.extend((pinned.gpu != frame.gpu).then(|| "other kernels".into()));

@@ -3,7 +3,7 @@
 use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, Line, LineStyle, Plot, Points};
 use glam::Vec3Swizzles;
-use quell::erosion::{Stage, Work};
+use quell::erosion::{STAGE_NAMES, Work};
 use quell::settings::Erosion;
 
 use super::frame::Numbers;
@@ -139,10 +139,11 @@ fn stage_times(ui: &mut Ui, work: &Work) {
     ui.label("Time by stage");
     let Some(seconds) = work.stage_seconds else { return theme::hint(ui, "This adapter has no timestamps.") };
     ui.spacing_mut().item_spacing.y = 3.0;
-    let height = (ui.available_height() / Stage::ALL.len() as f32 - 4.0).min(22.0);
+    let stages = Vec::from_iter(STAGE_NAMES.into_iter().zip(seconds).filter(|&(_, seconds)| seconds > 0.0));
+    let height = (ui.available_height() / stages.len().max(1) as f32 - 4.0).min(22.0);
     let longest = seconds.into_iter().fold(1e-9, f64::max);
-    for (stage, seconds) in Stage::ALL.into_iter().zip(seconds) {
-        let text = format!("{}  {}", theme::capitalised(stage.name()), theme::duration(seconds));
+    for (stage, seconds) in stages {
+        let text = format!("{}  {}", theme::capitalised(stage), theme::duration(seconds));
         ui.add(
             egui::ProgressBar::new((seconds / longest) as f32)
                 .text(text)

@@ -1,19 +1,18 @@
 //! The erosion thread's job: bring a run to the pass that is wanted, and show it on the way.
 
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quell::erosion::gpu::Gpu;
-use quell::erosion::{Inputs, Model, Region, Work};
+use quell::erosion::{Field, Model, Region, Run, Snapshot, Work};
 use quell::io::Project;
-use quell::pipeline::{Backend, Eroder, Request};
+use quell::pipeline::{Backend, Cache, Eroder, Request};
 use quell::{Error, Raster, Result};
 
 use super::frame::{self, Numbers};
 use super::live::Live;
-use super::stroke::{Painted, Stroke, Tool};
+use super::stroke::{Painted, Stroke, values};
 use crate::graphics::Graphics;
 use crate::render::Ground;
 use crate::shared::Shared;
@@ -38,8 +37,10 @@ pub struct Want {
     /// Whether a run that is already past that pass may stay where it is.
     pub or_later: bool,
     pub stroke: Option<Shared<Stroke>>,
-    /// The map to draw.
-    pub map: Option<Tool>,
+    /// The region that another generator saved for the project, to show in place of the finished run.
+    pub saved: Option<Shared<Region>>,
+    /// The field to draw.
+    pub map: Option<Field>,
     /// Whether anything looks at the numbers of a GPU run that is under way.
     pub numbers: bool,
     /// Whether the run will rest at that pass, so that its numbers must be exact.
@@ -73,10 +74,10 @@ pub struct Frame {
     pub painted: Option<Painted>,
 }
 
-/// A map as the run uses it.
+/// A field of a region, or a map as the run uses it.
 #[derive(Clone)]
 pub struct Map {
-    pub tool: Tool,
+    pub field: Field,
     pub values: Shared<Raster<f32>>,
     pub cells: wgpu::Buffer,
 }
@@ -84,56 +85,61 @@ pub struct Map {
 pub struct Runner {
     graphics: Graphics,
     live: Option<Live>,
-    /// Finished runs, the latest first.
-    finished: VecDeque<Frame>,
-    /// The last map that was drawn, and the request that it is of.
+    finished: Cache<Frame>,
+    /// The last input map that was drawn, and the request that it is of.
     map: Option<(Request, Map)>,
-    /// A request that the GPU could not do, and why.
-    refused: Option<(Shared<Project>, String)>,
 }
 
 impl Runner {
     pub fn new(graphics: &Graphics) -> Self {
-        Self { graphics: graphics.clone(), live: None, finished: VecDeque::new(), map: None, refused: None }
+        Self { graphics: graphics.clone(), live: None, finished: Cache::new(REMEMBERED_CELLS), map: None }
     }
 
-    /// Runs on the CPU whatever the GPU fails at.
-    pub fn make(&mut self, mut want: Want, hatch: &Hatch<Want, Frame>) -> Result<Frame> {
-        self.refused.take_if(|(project, _)| !project.request.erodes_like(&want.project.request));
-        if self.refused.is_some() {
-            (want.backend, want.gpu) = (Backend::Cpu, None);
-        }
+    pub fn make(&mut self, want: Want, hatch: &Hatch<Want, Frame>) -> Result<Frame> {
         let made = self.reach(&want, hatch).and_then(|frame| self.dressed(frame, &want));
         if made.as_ref().is_err_and(|error| !matches!(error, Error::Cancelled)) {
             self.live = None;
         }
-        match made {
-            Err(Error::Gpu(cause)) if want.gpu.is_some() => {
-                self.refused = Some((want.project.clone(), cause));
-                self.make(want, hatch)
-            }
-            made => made,
+        made
+    }
+
+    fn remembered(&mut self, want: &Want) -> Option<Frame> {
+        if let Some(region) = &want.saved {
+            return Some(self.saved_frame(want, region));
         }
-    }
-
-    fn remembered(&self, want: &Want) -> Option<Frame> {
-        let suits = |frame: &&Frame| {
-            let same_backend =
-                frame.gpu == want.gpu || (want.backend == Backend::Auto && frame.gpu.is_none());
+        self.finished.find(&want.project.request, |frame| {
+            let cpu_will_do =
+                want.backend == Backend::Auto || (frame.fallback.is_some() && want.gpu.is_some());
             let timed = !want.profile || frame.gpu.is_none() || frame.work.stage_seconds.is_some();
-            same_backend && timed && frame.project.request.erodes_like(&want.project.request)
-        };
-        self.finished.iter().find(suits).cloned()
+            frame.project.made_by.is_none()
+                && (frame.gpu == want.gpu || (frame.gpu.is_none() && cpu_will_do))
+                && timed
+        })
     }
 
-    fn remember(&mut self, frame: &Frame) {
-        self.finished.push_front(frame.clone());
-        let mut cells = 0;
-        self.finished.retain(|frame| {
-            let first = cells == 0;
-            cells += frame.numbers.flooded.cells().len().max(1 << 14);
-            first || cells <= REMEMBERED_CELLS
-        });
+    /// A frame that shows a region as it was saved.
+    fn saved_frame(&mut self, want: &Want, region: &Region) -> Frame {
+        let is_it = |frame: &Frame| frame.project.made_by.is_some() && *frame.numbers.region == *region;
+        self.finished.find(&want.project.request, is_it).unwrap_or_else(|| {
+            let snapshot = Snapshot { region: region.clone(), flooded: region.heights.map(|_| false) };
+            let numbers = Numbers::new(snapshot, None, self.graphics.most_cells);
+            let ground = numbers.upload(&self.graphics);
+            let frame = Frame {
+                project: want.project.clone(),
+                pass: want.project.request.settings.erosion.passes,
+                before: ground.heights.clone(),
+                ground,
+                numbers: numbers.into(),
+                gpu: None,
+                fallback: None,
+                work: Work::default(),
+                outcome: Some(Outcome { seconds: 0.0, checksum: region.checksum() }),
+                map: None,
+                painted: None,
+            };
+            self.finished.insert(&want.project.request, frame.clone(), true);
+            frame
+        })
     }
 
     fn reach(&mut self, want: &Want, hatch: &Hatch<Want, Frame>) -> Result<Frame> {
@@ -151,18 +157,20 @@ impl Runner {
             let live = self.live.insert(live);
             return stepped.and_then(|()| live.frame(&self.graphics, read_back));
         }
-        live.timed(|run| run.settle())?;
+        live.session.settle()?;
         let mut frame = live.frame(&self.graphics, true)?;
-        frame.outcome =
-            Some(Outcome { seconds: live.spent.as_secs_f64(), checksum: frame.numbers.region.checksum() });
-        self.remember(&frame);
+        frame.outcome = Some(Outcome {
+            seconds: live.session.spent().as_secs_f64(),
+            checksum: frame.numbers.region.checksum(),
+        });
+        self.finished.insert(&want.project.request, frame.clone(), true);
         Ok(frame)
     }
 
     /// The run under way, if it can still reach the target, or else a new one.
     fn live_for(&mut self, want: &Want, target: u32) -> Result<Live> {
         let request = &want.project.request;
-        let kept = self.live.take().and_then(|mut live| {
+        let kept = self.live.take().and_then(|live| {
             let on_course =
                 want.stroke.is_some() || (live.painted.is_none() && (want.or_later || live.pass() <= target));
             (on_course && live.suits(want)).then_some(live)
@@ -172,14 +180,9 @@ impl Runner {
             (Some(live), _) => live,
             // A settled run cannot go on, so a brush starts a new one from its ground.
             (None, Some(frame)) => {
-                let inputs =
-                    Inputs { heights: Some(frame.numbers.region.heights.clone()), ..Inputs::default() };
-                Live::start(
-                    &self.graphics,
-                    want,
-                    &Model::new(request.seed, &request.settings, &inputs)?,
-                    frame.pass,
-                )?
+                let mut going_on = request.clone();
+                going_on.go_on_from(request, &frame.numbers.region)?;
+                Live::start(&self.graphics, want, &going_on.model()?, frame.pass)?
             }
             (None, None) => Live::start(&self.graphics, want, &request.model()?, 0)?,
         };
@@ -193,10 +196,9 @@ impl Runner {
         let (mut shown, mut patience) = (Instant::now(), PATIENCE);
         while live.pass() < target {
             let left = target - live.pass();
-            let pass_time = live.spent.checked_div(live.run().pass());
-            let batch = pass_time.map_or(1, |time| BATCH.div_duration_f64(time) as u32).max(1);
+            let batch = live.session.passes_within(BATCH);
             if left > 1 && shown.elapsed() < patience {
-                live.timed(|run| run.advance(batch.min(left - 1)))?;
+                live.session.advance(batch.min(left - 1))?;
             } else {
                 let last = left == 1 && want.stops;
                 let (started, read_back) = (Instant::now(), last || live.reads_back(want));
@@ -209,7 +211,7 @@ impl Runner {
                 }
             }
             // A run that is nearly done ends, so that a dragged slider keeps showing results.
-            if pass_time.is_some_and(|time| time * (target - live.pass()) > BATCH) && want.stroke.is_none() {
+            if target - live.pass() > live.session.passes_within(BATCH) && want.stroke.is_none() {
                 hatch.still_wanted()?;
             }
         }
@@ -219,18 +221,30 @@ impl Runner {
     /// Adds what a frame holds besides the run's state.
     fn dressed(&mut self, mut frame: Frame, want: &Want) -> Result<Frame> {
         frame.project = want.project.clone();
-        frame.fallback = self.refused.as_ref().map(|(_, cause)| cause.clone());
-        let Some(tool) = want.map else { return Ok(frame) };
+        let Some(field) = want.map else { return Ok(frame) };
+        let drawn = |values: Raster<f32>| Map {
+            field,
+            cells: frame::upload(&self.graphics, &values),
+            values: values.into(),
+        };
+        if field.spec().map.is_none() {
+            let region = &frame.numbers.region;
+            let map = region
+                .get(field)
+                .map(|layer| drawn(super::fields::drawn_values(field, layer, region.cell_m)));
+            return Ok(Frame { map, ..frame });
+        }
         let mut request = want.project.request.clone();
         if let Some(painted) = &frame.painted {
             request.inputs = painted.inputs.clone();
         }
-        if self.map.as_ref().is_none_or(|(of, map)| map.tool != tool || !of.erodes_like(&request)) {
-            let values = tool.values(&request.inputs.effective(request.seed, &request.settings)?);
-            self.map = Some((
-                request,
-                Map { tool, cells: frame::upload(&self.graphics, &values), values: values.into() },
+        if self.map.as_ref().is_none_or(|(of, map)| map.field != field || !of.erodes_like(&request)) {
+            let map = drawn(values(
+                field,
+                &request.inputs.effective(request.seed, &request.settings)?,
+                request.size(),
             ));
+            self.map = Some((request, map));
         }
         Ok(Frame { map: self.map.as_ref().map(|(_, map)| map.clone()), ..frame })
     }

@@ -3,55 +3,29 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use quell::erosion::Inputs;
+use quell::erosion::{Field, Inputs};
 use quell::pipeline::Request;
 use quell::{Raster, Result};
 
 use crate::cells;
 use crate::shared::Shared;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Uplift,
-    Hardness,
-    Outlets,
+/// Whether a map's cells are only on or off.
+pub fn is_mask(field: Field) -> bool {
+    field.spec().map.is_some_and(|map| map.is_mask)
 }
 
-impl Tool {
-    pub const ALL: [Self; 3] = [Self::Uplift, Self::Hardness, Self::Outlets];
-
-    pub fn name(self) -> &'static str {
-        ["Uplift", "Hardness", "Outlets"][self as usize]
-    }
-
-    /// Its map among some effective inputs. An outlet is 1.
-    pub fn values(self, effective: &Inputs) -> Raster<f32> {
-        let map = match self {
-            Self::Uplift => effective.uplift.clone(),
-            Self::Hardness => effective.hardness.clone(),
-            Self::Outlets => effective.outlets.as_ref().map(|outlets| outlets.map(|&outlet| outlet.into())),
-        };
-        map.expect("effective inputs have every map")
-    }
-
-    pub fn is_given(self, inputs: &Inputs) -> bool {
-        [inputs.uplift.is_some(), inputs.hardness.is_some(), inputs.outlets.is_some()][self as usize]
-    }
-
-    /// Replaces its map, or leaves it to the knobs.
-    pub fn set(self, inputs: &mut Inputs, values: Option<Raster<f32>>) {
-        match self {
-            Self::Uplift => inputs.uplift = values,
-            Self::Hardness => inputs.hardness = values,
-            Self::Outlets => inputs.outlets = values.map(|values| values.map(|&value| value > 0.5)),
-        }
-    }
+/// A map among some effective inputs of a size. One that is off has its neutral value throughout.
+pub fn values(field: Field, effective: &Inputs, (width, height): (usize, usize)) -> Raster<f32> {
+    let neutral = || Raster::filled(width, height, field.spec().map.map_or(0.0, |map| map.neutral));
+    effective.get(field).map_or_else(neutral, |layer| layer.numbers().par_map(|&number| number as f32))
 }
 
 /// What a stroke is painted with.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tip {
-    pub tool: Tool,
+    /// The map that it paints.
+    pub field: Field,
     /// In cells.
     pub radius: f32,
     /// What the map is drawn towards.
@@ -62,7 +36,7 @@ impl Tip {
     fn dab(self, map: &mut Raster<f32>, centre: Vec2) {
         for (cell, distance) in cells::round(map.size(), centre, self.radius) {
             let inside = (1.0 - (distance / self.radius).powi(2)).max(0.0);
-            let share = if self.tool == Tool::Outlets { inside.ceil() } else { 0.6 * inside * inside };
+            let share = if is_mask(self.field) { inside.ceil() } else { 0.6 * inside * inside };
             map[cell] = egui::lerp(map[cell]..=self.value, share);
         }
     }
@@ -107,18 +81,24 @@ impl Painted {
             Some(earlier) => (Arc::unwrap_or_clone(earlier.inputs), earlier.stroke.dabs.len()),
             None => (request.inputs.effective(request.seed, &request.settings)?, 0),
         };
-        let mut map = stroke.tip.tool.values(&inputs);
+        let mut map = values(stroke.tip.field, &inputs, request.size());
         stroke.dabs[done..].iter().for_each(|&centre| stroke.tip.dab(&mut map, centre));
-        // A run keeps its own ground, so level heights serve as well as generated ones.
-        inputs.heights.get_or_insert_with(|| Raster::filled(map.width(), map.height(), 0));
-        stroke.tip.tool.set(&mut inputs, Some(map));
+        // A run keeps its own ground, so level heights serve as well as generated ones, unless water or a
+        // shape to keep is found in them.
+        let settings = &request.settings;
+        let reads_ground =
+            settings.water.is_on() || settings.weather.strength > 0.0 || inputs.protection.is_some();
+        if !reads_ground && stroke.tip.field != Field::Protection {
+            inputs.heights.get_or_insert_with(|| Raster::filled(map.width(), map.height(), 0));
+        }
+        inputs.set(stroke.tip.field, Some(&map.par_map(|&value| value.into())));
         Ok(Self { stroke: stroke.clone(), inputs: inputs.into() })
     }
 
     /// Puts the painted map, and no other, in some inputs.
     pub fn keep(&self, inputs: &mut Inputs) {
-        let tool = self.stroke.tip.tool;
-        tool.set(inputs, Some(tool.values(&self.inputs)));
+        let field = self.stroke.tip.field;
+        inputs.set(field, self.inputs.get(field).map(|layer| layer.numbers()).as_ref());
     }
 }
 
@@ -129,7 +109,7 @@ mod tests {
     #[test]
     fn a_stroke_paints_the_same_map_whole_or_piece_by_piece() {
         let request = Request::default();
-        let start = Stroke::new(Tip { tool: Tool::Uplift, radius: 9.0, value: 3.0 }, Vec2::splat(2.0));
+        let start = Stroke::new(Tip { field: Field::Uplift, radius: 9.0, value: 3.0 }, Vec2::splat(2.0));
         let whole = Shared::from(start.extended(Vec2::new(60.0, 40.0)).unwrap());
         let other = Stroke::new(start.tip, Vec2::splat(99.0));
         let paint = |stroke: &Shared<Stroke>, earlier| Painted::new(&request, stroke, earlier).unwrap();

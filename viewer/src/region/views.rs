@@ -96,7 +96,7 @@ impl RegionMode {
 
     fn colouring(&self, desk: &Desk, frame: &Frame, block: &Block) -> (Tint, Option<Legend>) {
         if let Some(map) = &frame.map {
-            let (scale, legend) = map.tool.scale_and_legend();
+            let (scale, legend) = map.scale_and_legend();
             return (Tint::Data(Datum::Field(map.cells.clone()), scale), Some(legend));
         }
         let numbers = &frame.numbers;
@@ -186,6 +186,10 @@ impl RegionMode {
             ("Slope", format!("{:.1}°", numbers.slope(cell).atan().to_degrees())),
             ("Drainage area", hectares(cell)),
         ];
+        let depth = region.water.as_ref().map(|water| water[cell]).filter(|&depth| depth > 0);
+        figures.extend(
+            depth.map(|depth| ("Water depth", format!("{} m", theme::short(fixed::to_metres(depth))))),
+        );
         figures.extend(match view {
             View::Basins => numbers
                 .downstream(cell)
@@ -198,8 +202,7 @@ impl RegionMode {
                 .map(|pinned| ("Above the pinned", above(&pinned.numbers.region.heights))),
             _ => None,
         });
-        figures
-            .extend(frame.map.as_ref().map(|map| (map.tool.name(), theme::short(map.values[(x, y)].into()))));
+        figures.extend(frame.map.as_ref().map(|map| ("Value", map.read_out((x, y)))));
         figures
     }
 }

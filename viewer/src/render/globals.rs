@@ -98,7 +98,7 @@ impl Globals {
             low_m: block.low_m,
             high_m: block.high_m,
             base_m: block.base_m(pose.exaggeration),
-            water_m: block.water_m.unwrap_or(-1e6),
+            water_m: block.water_m.unwrap_or(super::NO_WATER_M),
             river_cells: (RIVER_M2.min(across_m * across_m / 300.0) / block.cell_m.powi(2)).max(150.0),
             shadow_texel_m,
             tint: tint_code(&scene.tint),

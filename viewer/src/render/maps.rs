@@ -9,7 +9,7 @@ use crate::shared::replaced;
 
 /// The kernels, each with the bindings that it uses.
 const KERNELS: [(&str, &[u32]); 8] = [
-    ("lift", &[0, 2, 7]),
+    ("lift", &[0, 2, 7, 12]),
     ("survey", &[0, 1, 2, 3, 4, 8, 9]),
     ("start_basins", &[0, 3, 6]),
     ("jump_basins", &[0, 6]),
@@ -58,7 +58,7 @@ impl Textures {
         let light_size = size.map(|cells| (cells * light_side).div_ceil(side));
         Self {
             size,
-            heights: Map::new(graphics, size, TextureFormat::R32Float, false),
+            heights: Map::new(graphics, size, TextureFormat::Rg32Float, false),
             surface: Map::new(graphics, size, TextureFormat::Rgba16Float, true),
             rivers: Map::new(graphics, size, TextureFormat::Rg32Uint, false),
             tints: Map::new(graphics, size, TextureFormat::Rgba8Unorm, true),
@@ -126,6 +126,7 @@ impl Maps {
             _ => &self.absent,
         };
         let [flow, areas] = ground.drainage.as_ref().map_or([&self.absent; 2], |it| [&it.flow, &it.areas]);
+        let water = ground.drainage.as_ref().and_then(|it| it.water.as_ref()).unwrap_or(&self.absent);
         let Textures { heights, surface, rivers, tints, lights, light_size, .. } = &self.textures;
 
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -138,6 +139,7 @@ impl Maps {
                 2..=6 => {
                     [&ground.heights, flow, areas, extra, &basins][binding as usize - 2].as_entire_binding()
                 }
+                12 => water.as_entire_binding(),
                 9 => BindingResource::TextureView(&rivers.whole),
                 11 => BindingResource::TextureView(&map.levels[level - 1]),
                 _ => BindingResource::TextureView(&map.levels[level]),

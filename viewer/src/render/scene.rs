@@ -79,11 +79,16 @@ pub struct Ground {
     pub drainage: Option<Drainage>,
 }
 
-/// Flow words and areas, as the GPU back end holds them.
+/// The level of water where there is none: below all ground.
+pub const NO_WATER_M: f32 = -1e6;
+
+/// Flow words and areas, as the GPU back end holds them, and any sea and lakes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drainage {
     pub flow: wgpu::Buffer,
     pub areas: wgpu::Buffer,
+    /// The [sheet](quell::erosion::Region::water_sheet) of the water, with [`NO_WATER_M`] for NaN.
+    pub water: Option<wgpu::Buffer>,
 }
 
 /// What colours the ground.

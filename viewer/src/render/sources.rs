@@ -5,7 +5,7 @@ use quell::fixed;
 
 use super::colours::RAMP_STOPS;
 use super::globals::{Globals, TINTS};
-use super::{Material, Palette, noise, patches};
+use super::{Material, NO_WATER_M, Palette, noise, patches};
 
 /// The compute shaders that prepare the ground.
 pub fn derive() -> String {
@@ -30,6 +30,7 @@ fn prelude() -> String {
         ("FLOODED", format!("{}u", gpu::FLOODED)),
         ("NODATA", format!("{}i", fixed::NODATA)),
         ("UNITS_PER_M", format!("{}.0", fixed::UNITS_PER_M)),
+        ("NO_WATER_M", format!("{NO_WATER_M:?}")),
         ("RAMP_STOPS", format!("{RAMP_STOPS}u")),
         ("PATCH_QUADS", format!("{}u", patches::QUADS)),
         ("NOISE_TEXELS", format!("{}.0", noise::TEXELS)),

@@ -3,7 +3,7 @@
 use egui::{DragValue, Slider, Ui};
 use quell::Settings;
 use quell::random::{self, MAX_SEED};
-use quell::settings::{self, Kind, Knob, PRESETS, Preset};
+use quell::settings::{self, Kind, Knob, PRESETS, Preset, Value};
 
 use super::theme;
 use crate::document::Document;
@@ -49,9 +49,16 @@ pub fn section(ui: &mut Ui, document: &mut Document, name: &str, open: bool) {
         let given_heights = document.request().inputs.heights.is_some();
         for knob in settings::knobs().filter(|knob| knob.section_and_name().0 == name) {
             let before = knob.get(&document.request().settings);
-            let enabled =
-                !(given_heights && matches!(knob.key, "region.width" | "region.height" | "region.cell_m"));
-            let after = ui.add_enabled_ui(enabled, |ui| row(ui, knob, before, knob.get(&defaults))).inner;
+            let fixed =
+                given_heights && matches!(knob.key, "region.width" | "region.height" | "region.cell_m");
+            let idle =
+                document.request().why_idle(knob).or(fixed.then_some("the starting heights are given"));
+            let row = |ui: &mut Ui| {
+                // A knob that cannot act yet may still be set, ready for when it can.
+                ui.multiply_opacity(if idle.is_some() && !fixed { 0.5 } else { 1.0 });
+                row(ui, knob, before.clone(), &knob.get(&defaults), idle)
+            };
+            let after = ui.add_enabled_ui(!fixed, row).inner;
             if after != before {
                 document.set_knob(knob, after);
             }
@@ -66,50 +73,74 @@ fn label(knob: &Knob) -> String {
     theme::capitalised(&bare.unwrap_or(name).replace('_', " "))
 }
 
-fn row(ui: &mut Ui, knob: &Knob, mut value: f64, default: f64) -> f64 {
+/// A knob's control. `idle` says why it cannot act now.
+fn row(ui: &mut Ui, knob: &Knob, mut value: Value, default: &Value, idle: Option<&str>) -> Value {
     let name = label(knob);
     theme::row(ui, &name, |ui, label| {
-        let help = format!("{}\n\n{} takes {}.", knob.help(), knob.key, knob.range());
+        let idle = idle.map_or(String::new(), |reason| format!("\n\nIt has no effect now, as {reason}."));
+        let help = format!("{}\n\n{} takes {}.{idle}", knob.help(), knob.key, knob.range());
         let label = label.on_hover_text(&help);
-        if knob.kind == Kind::Switch {
-            let mut on = value != 0.0;
-            ui.add(egui::Checkbox::without_text(&mut on)).labelled_by(label.id).on_hover_text(&help);
-            value = on.into();
-        } else {
-            let whole = knob.kind == Kind::Whole;
-            let usual = if default > 0.0 { default } else { knob.max / 100.0 };
-            let slider = Slider::new(&mut value, knob.min..=knob.max)
-                .clamping(egui::SliderClamping::Edits)
-                .logarithmic(
-                    knob.min >= 0.0 && knob.max >= 20.0 * usual && knob.max != 100.0 * usual
-                        || knob.max > 500.0,
-                )
-                .smallest_positive(if whole { 1.0 } else { usual / 30.0 })
-                .show_value(false);
-            ui.add(if whole { slider.step_by(1.0) } else { slider })
-                .labelled_by(label.id)
-                .on_hover_text(&help);
-            // The names of counted things would only repeat the label.
-            let unit = if whole || knob.unit.is_empty() { String::new() } else { format!(" {}", knob.unit) };
-            let speed = value.abs().max(usual) / 200.0;
-            let number = DragValue::new(&mut value)
-                .range(knob.min..=knob.max)
-                .speed(speed)
-                .suffix(unit)
-                .custom_formatter(|value, _| if whole { value.to_string() } else { theme::short(value) })
-                .update_while_editing(false);
-            ui.add_sized(
-                [84.0, ui.spacing().interact_size.y],
-                if whole { number.max_decimals(0) } else { number },
-            )
-            .labelled_by(label.id);
+        match (&mut value, knob.kind) {
+            (Value::List(items), _) => list(ui, knob, items),
+            (Value::One(chosen), Kind::Choice(names)) => {
+                let choices = (0..).zip(names).map(|(place, &name)| (f64::from(place), name.into(), ""));
+                *chosen = theme::picker(ui, &label, names[*chosen as usize], choices).unwrap_or(*chosen);
+            }
+            (Value::One(switch), Kind::Switch) => {
+                let mut on = *switch != 0.0;
+                ui.add(egui::Checkbox::without_text(&mut on)).labelled_by(label.id).on_hover_text(&help);
+                *switch = on.into();
+            }
+            (Value::One(number), _) => *number = slider(ui, knob, *number, default.items()[0], &label, &help),
         }
-        if value != default
+        if value != *default
             && reset_button(ui, &name).on_hover_text(format!("Reset to {}", knob.show(default))).clicked()
         {
-            value = default;
+            value = default.clone();
         }
     });
+    value
+}
+
+/// A list of choices as a button for each, and any other list as the text that `--set` takes.
+fn list(ui: &mut Ui, knob: &Knob, items: &mut Vec<f64>) {
+    let Kind::Choice(names) = knob.kind else {
+        ui.label(knob.show(&Value::List(items.clone())));
+        return;
+    };
+    ui.spacing_mut().item_spacing.x = 2.0;
+    for (place, name) in (0..).map(f64::from).zip(names) {
+        let had = items.contains(&place);
+        if ui.selectable_label(had, *name).clicked() {
+            items.retain(|&item| item != place);
+            items.extend((!had).then_some(place));
+            items.sort_by(f64::total_cmp);
+        }
+    }
+}
+
+fn slider(ui: &mut Ui, knob: &Knob, mut value: f64, default: f64, label: &egui::Response, help: &str) -> f64 {
+    let whole = knob.kind == Kind::Whole;
+    let usual = if default > 0.0 { default } else { knob.max / 100.0 };
+    let slider = Slider::new(&mut value, knob.min..=knob.max)
+        .clamping(egui::SliderClamping::Edits)
+        .logarithmic(
+            knob.min >= 0.0 && knob.max >= 20.0 * usual && knob.max != 100.0 * usual || knob.max > 500.0,
+        )
+        .smallest_positive(if whole { 1.0 } else { usual / 30.0 })
+        .show_value(false);
+    ui.add(if whole { slider.step_by(1.0) } else { slider }).labelled_by(label.id).on_hover_text(help);
+    // The names of counted things would only repeat the label.
+    let unit = if whole || knob.unit.is_empty() { String::new() } else { format!(" {}", knob.unit) };
+    let speed = value.abs().max(usual) / 200.0;
+    let number = DragValue::new(&mut value)
+        .range(knob.min..=knob.max)
+        .speed(speed)
+        .suffix(unit)
+        .custom_formatter(|value, _| if whole { value.to_string() } else { theme::short(value) })
+        .update_while_editing(false);
+    ui.add_sized([84.0, ui.spacing().interact_size.y], if whole { number.max_decimals(0) } else { number })
+        .labelled_by(label.id);
     value
 }
 

@@ -36,7 +36,7 @@ fn open(desk: &mut Desk, site: &Site) {
     match Destination::of(site, &desk.document.state.world.settings) {
         Ok(destination) => desk.replace_project(move |desk| {
             let state = &mut desk.document.state;
-            let project = |request| Project { request, place: None };
+            let project = |request| Project { request, ..Project::default() };
             match destination {
                 Destination::Board(request) => {
                     state.open(project(request));

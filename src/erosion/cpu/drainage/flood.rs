@@ -6,7 +6,8 @@
 //! then lowered by the flood equation. Both sweeps are monotone, so any order ends at the same bits.
 //! Each band raises its own water while it is in cache, which leaves the seams and the lowering.
 //!
-//! Lakes start from where they stood in the last pass, so still water costs nothing.
+//! Lakes start from where they stood in the last pass, and a cell of them is raised only if it no longer
+//! drains by any neighbour. So still water costs nothing.
 
 use itertools::izip;
 use multiversion::multiversion;
@@ -23,8 +24,8 @@ use crate::fixed::LIMIT;
 /// With over one cell in this many raised, lowering whole tiles in vectors is quicker.
 const WIDE_FLOOD: usize = 16;
 
-/// It is quicker, too, once one cell in this many has been lowered singly.
-const WIDE_EBB: usize = 32;
+/// It is quicker, too, once the lakes of one cell in this many have been lowered singly.
+const WIDE_EBB: usize = 256;
 
 /// One band's share of the drainage, for it to begin its flood with.
 pub struct BandFlood<'a> {
@@ -59,8 +60,8 @@ impl BandFlood<'_> {
         let (inner, flow, router) = (grid.inside(&band, grid.reach), &flow[band], router.shifted(first));
         let outdated = router.find_outdated(grid, (surface, lakes.then_some(beds)), flow, inner.clone());
         clock.lap(ROUTE);
-        let mut flood = Flood { grid, flow, surface, beds, stale };
-        flood.raise(&outdated, inner.clone(), rising);
+        let mut flood = Flood { grid, flow, lakes, surface, beds, stale };
+        flood.raise(&outdated, inner.clone(), if lakes { inner.len() / 2 } else { usize::MAX }, rising);
         if lakes {
             flood.review_lakes(&outdated, rising);
         }
@@ -137,9 +138,19 @@ impl Drainage {
             router.find_outdated(grid, (&self.surface, lake_beds), &self.flow, seam)
         });
         let (surface, beds, stale) = (&mut self.surface, &mut self.beds, &mut self.stale);
-        let (mut flood, outdated) =
-            (Flood { grid, flow: &self.flow, surface, beds, stale }, outdated.concat());
-        flood.raise(&outdated, grid.span(), seams);
+        let (mut flood, outdated) = (
+            Flood { grid, flow: &self.flow, lakes: self.routing.lakes, surface, beds, stale },
+            outdated.concat(),
+        );
+        // A wide lake whose sill rises would be raised cell by cell, and more than once.
+        let mut budget = if self.routing.lakes { grid.len() / WIDE_FLOOD } else { usize::MAX };
+        if self.bands.iter().any(|band| band.rising.gave_up) {
+            budget = 0;
+        }
+        flood.raise(&outdated, grid.span(), budget, seams);
+        if budget == 0 || seams.gave_up {
+            return self.flood_from_outlets();
+        }
         if self.routing.lakes {
             flood.review_lakes(&outdated, seams);
         }
@@ -148,7 +159,7 @@ impl Drainage {
         if risings().map(|rising| rising.count).sum::<usize>() > grid.len() / WIDE_FLOOD {
             return self.lower_by_tiles();
         }
-        let mut budget = grid.len() / WIDE_EBB;
+        let mut budget = if self.routing.lakes { 1 + grid.len() / WIDE_EBB } else { usize::MAX };
         for (band, first) in self.bands.iter().zip((0..).step_by(grid.band_len)) {
             flood.lower(band.rising.loose.iter().map(|cell| first + cell), &mut budget);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use wide::{i32x4, u8x16, u32x4};
 
 use super::route::note_stale;
-use crate::erosion::cpu::grid::{Grid, step};
+use crate::erosion::cpu::grid::{Grid, erodes, step};
 use crate::erosion::flow::{DIRECTION_MASK, STEPS};
 use crate::erosion::routing::STEP_SIZES;
 use crate::fixed::NODATA;
@@ -45,6 +45,8 @@ struct Offer {
 pub struct Flood<'a> {
     pub grid: &'a Grid,
     pub flow: &'a [u8],
+    /// Whether the surface still holds the last flood's lakes.
+    pub lakes: bool,
     pub surface: &'a mut [i32],
     /// The ground under each raised cell, or [`DRY`].
     pub beds: &'a mut [i32],
@@ -65,6 +67,8 @@ pub struct Rising {
     raised: Vec<Offer>,
     /// Whether there were too many to list.
     pub overflowed: bool,
+    /// Whether the raising stopped unfinished, as it had made too many moves.
+    pub gave_up: bool,
 }
 
 impl Rising {
@@ -83,14 +87,15 @@ impl Rising {
         }
         self.raised.clear();
         self.loose.clear();
-        (self.top, self.count) = (i32::MIN, 0);
+        (self.top, self.count, self.gave_up) = (i32::MIN, 0, false);
     }
 }
 
 impl Flood<'_> {
-    /// Backs water up along the old tree, behind those outdated cells that are dammed.
-    pub fn raise(&mut self, outdated: &[u32], within: Range<usize>, rising: &mut Rising) {
-        let (grid, Rising { top, count, loose, raised, overflowed }) = (self.grid, rising);
+    /// Backs water up along the old tree, behind those outdated cells that are dammed. It gives up
+    /// after `budget` moves.
+    pub fn raise(&mut self, outdated: &[u32], within: Range<usize>, mut budget: usize, rising: &mut Rising) {
+        let (grid, Rising { top, count, loose, raised, overflowed, gave_up }) = (self.grid, rising);
         let mut offers = vec![Offer { cell: 0, level: 0 }; outdated.len()];
         let mut dams = 0;
         for &cell in outdated {
@@ -98,7 +103,7 @@ impl Flood<'_> {
             let flow = self.flow[cell as usize];
             let level = self.surface[grid.receiver(cell, flow) as usize] + step(flow);
             offers[dams] = Offer { cell, level };
-            dams += usize::from(level > self.surface[cell as usize]);
+            dams += usize::from((level > self.surface[cell as usize]) & !(self.lakes && self.drains(cell)));
         }
         offers.truncate(dams);
         // The highest water goes first, or a lake would be raised once for each dam below it.
@@ -109,12 +114,31 @@ impl Flood<'_> {
             if level <= before || !within.contains(&(cell as usize)) {
                 continue;
             }
+            if budget == 0 {
+                *gave_up = true;
+                break;
+            }
+            budget -= 1;
             let drowned = self.below(self.surface, cell, level + TOP_STEP) & self.donors(cell);
             (self.surface[cell as usize], *top) = (level, level.max(*top));
             if raised.len() < most {
                 raised.push(Offer { cell, level: before });
             } else {
                 self.beds[cell as usize] = self.beds[cell as usize].min(before);
+            }
+            if self.lakes {
+                // A cell that was left as it stood may have drained by this one, though it is no donor.
+                let others = self.below(self.surface, cell, level + TOP_STEP)
+                    & !self.below(self.surface, cell, before + 1);
+                for cell in
+                    self.patch(cell, others & !drowned).filter(|&cell| within.contains(&(cell as usize)))
+                {
+                    let flow = self.flow[cell as usize];
+                    if erodes(flow) && !self.drains(cell) {
+                        let level = self.surface[grid.receiver(cell, flow) as usize] + step(flow);
+                        offers.push(Offer { cell, level: level.min(NODATA) });
+                    }
+                }
             }
             for cell in self.patch(cell, drowned) {
                 offers.push(Offer { cell, level: (level + step(self.flow[cell as usize])).min(NODATA) });
@@ -125,6 +149,9 @@ impl Flood<'_> {
             self.beds[cell as usize] = self.beds[cell as usize].min(level);
         }
         *overflowed = raised.len() == most;
+        if *gave_up {
+            return;
+        }
         if *overflowed {
             *raised = Vec::new();
             for cell in within {
@@ -143,6 +170,13 @@ impl Flood<'_> {
     pub fn review_lakes(&mut self, outdated: &[u32], rising: &mut Rising) {
         let stands_too_high = |&cell: &u32| self.beds[cell as usize] != DRY && self.is_loose(cell);
         rising.loose.extend(outdated.iter().copied().filter(stands_too_high));
+    }
+
+    /// Whether a cell stands at least its step above some neighbour. In a lake that is often not its
+    /// receiver, which is the steepest neighbour and not the lowest.
+    #[inline(always)]
+    fn drains(&self, cell: u32) -> bool {
+        self.below(self.surface, cell, self.surface[cell as usize] - step(self.flow[cell as usize]) + 1) != 0
     }
 
     /// Whether a cell stands more than its step above some neighbour.

@@ -27,13 +27,13 @@ type Tile = (usize, usize);
 type Rows = [[i32; COLUMNS]; ROWS + 2];
 
 impl Drainage {
-    /// Floods with no tree to start from.
+    /// Floods afresh, as it must with no tree to start from.
     pub(super) fn flood_from_outlets(&mut self) {
         let (grid, flow) = (self.grid, &self.flow[..]);
         let bands = grid.bands(&mut self.surface).zip(self.beds.chunks_mut(grid.band_len));
         grid.each(bands, |((first, levels), beds)| {
             for ((level, bed), &flow) in levels.iter_mut().zip(beds).zip(&flow[first..]) {
-                (*level, *bed) = if erodes(flow) { (NODATA, *level) } else { (*level, DRY) };
+                (*level, *bed) = if erodes(flow) { (NODATA, (*bed).min(*level)) } else { (*level, DRY) };
             }
         });
         self.ceiling = i32::MAX;

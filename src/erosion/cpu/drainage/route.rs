@@ -100,7 +100,7 @@ impl Router<&[u16]> {
     }
 
     /// Lists the cells that would change receiver, or stand less than a step above their receivers.
-    /// Given the `beds` of lakes, it also lists the water that stands higher than it must.
+    /// Given the `beds` of lakes, it lists those that no longer meet the flood equation in place of the latter.
     pub fn find_outdated(
         self,
         grid: &Grid,
@@ -149,13 +149,16 @@ fn find_outdated<const WANDERS: bool>(
                 steepest(&around, here[i], i)
             };
             let old = u32::from(direction(flow[i]));
-            marks[i] = mark((old < OUTLET.into()) & ((heading != old) | (rise > -step(flow[i]))));
+            let is_dammed = beds.is_none() & (rise > -step(flow[i]));
+            marks[i] = mark((old < OUTLET.into()) & ((heading != old) | is_dammed));
         }
         if let Some(beds) = beds {
             let beds = &beds[first..][..len];
             for i in 0..len {
                 let lowest = around.iter().fold(i32::MAX, |lowest, neighbours| lowest.min(neighbours[i]));
-                marks[i] |= mark((beds[i] != DRY) & (lowest < here[i] - step(flow[i])));
+                let enough = lowest + step(flow[i]);
+                marks[i] |=
+                    mark(erodes(flow[i]) & ((here[i] < enough) | ((beds[i] != DRY) & (here[i] > enough))));
             }
         }
         outdated.extend(marks.list(len, first));
