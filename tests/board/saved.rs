@@ -65,7 +65,7 @@ fn a_damaged_board_is_refused() {
     assert_eq!(SavedBoard::parse(&sound.to_string()).unwrap(), saved());
     let creek = |field: &str| sound["creeks"][1][field].clone();
     let edits = [
-        ("/version", json!(2), "newer Quell"),
+        ("/version", json!(3), "newer Quell"),
         ("/edge_m", json!(30), "edge_m"),
         ("/settings/board/columns", json!(21), "this board needs"),
         ("/settings/layout/nodes", json!(0), "layout.nodes"),
@@ -143,7 +143,7 @@ fn any_one_edit_is_refused_or_leaves_a_board_that_can_be_played() {
         for edit in edits {
             let mut file = sound.clone();
             *file.pointer_mut(&pointer).unwrap() = edit;
-            let Ok(SavedBoard { generator: quell::GENERATOR, board, .. }) =
+            let Ok(SavedBoard { board, .. }) =
                 SavedBoard::parse(&file.to_string())
             else {
                 refused += 1;

@@ -2,6 +2,7 @@
 
 mod auto;
 mod cases;
+mod fields;
 mod knobs;
 mod parity;
 mod physics;
@@ -10,3 +11,4 @@ mod reference_water;
 mod runs;
 #[cfg(feature = "gpu")]
 mod shaders;
+mod water;

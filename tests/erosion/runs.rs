@@ -93,3 +93,9 @@ fn bad_jobs_are_refused_by_cause() {
         assert!(matches!(&error, Error::Input(message) if message.contains(cause)), "{error}");
     }
 }
+
+#[test]
+#[should_panic(expected = "a column lies off the raster")]
+fn a_column_past_the_last_is_not_the_next_rows_first() {
+    let _ = Raster::filled(3, 3, 0)[(3, 0)];
+}

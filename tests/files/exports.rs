@@ -184,7 +184,7 @@ fn a_board_on_real_ground_keeps_its_place_on_earth() {
         &Raster::from_fn(130, 120, |x, y| plane(DVec2::new(x as f64, y as f64) + 0.5)),
         &place,
     );
-    desk.run("board --input in.tif --set erosion.passes=0 --out a");
+    desk.run("board --input in.tif --preset kansas --set erosion.passes=0 --out a");
     let expected = |world: DVec2| plane((world - DVec2::from(place.corner)) / DVec2::new(30.0, -30.0));
 
     desk.run("export a --to geojson");

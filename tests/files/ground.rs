@@ -92,7 +92,7 @@ fn knobs_that_are_areas_follow_a_far_different_cell_unless_typed() {
     let desk = Desk::new();
     desk.write_tiff("a.tif", &slope(), &Place::local(10.0, 24));
     let areas = |flags: &str| {
-        desk.run(&format!("erode --input a.tif --set erosion.passes=0 {flags}"));
+        desk.run(&format!("erode --input a.tif --preset kansas --set erosion.passes=0 {flags}"));
         let erosion = Project::open(&desk.path("out/region")).unwrap().request.settings.erosion;
         [erosion.channel_ha, erosion.creep_m2]
     };

@@ -5,6 +5,7 @@ mod canvas;
 mod exports;
 mod faults;
 mod ground;
+mod imports;
 mod output;
 mod projects;
 mod readers;

@@ -42,7 +42,7 @@ fn a_kill_while_writing_leaves_the_old_result() {
 /// Leaves `out` as a writer does that is killed once the files of `new` are complete.
 fn leave_unmoved(desk: &Desk) -> BTreeMap<String, Vec<u8>> {
     desk.copy("point.tif");
-    desk.run("erode --input point.tif --seed 1 --out out");
+    desk.run("erode --input point.tif --preset kansas --seed 1 --out out");
     desk.run("erode --size 20 --seed 2 --out new");
     let expected = desk.files("new");
     for part in ["old", "gone"] {

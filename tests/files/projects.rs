@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use quell::erosion::{Field, Region, Usage};
 use quell::io::import::Fit;
 use quell::io::{Kind, Output, Project, region};
 use quell::pipeline::{Backend, Eroder};
@@ -34,6 +35,26 @@ fn a_project_reopens_equal_and_runs_through_the_command() {
     assert_eq!(desk.run("erode --project saved/region.json --out saved")["checksum"], region.checksum());
     let (reopened, saved) = Project::open_with_region(&desk.path("saved")).unwrap();
     assert_eq!((reopened, saved.as_ref()), (project, Some(&*region)));
+}
+
+#[test]
+fn every_field_is_saved() {
+    let (desk, mut project) = (Desk::new(), painted());
+    let mut region = Region::clone(&Eroder::new(Backend::Cpu).erode(&project.request).unwrap().region);
+    let numbers = Raster::from_fn(40, 24, |x, y| f64::from(x > y));
+    for field in Field::ALL {
+        match field.spec().usage {
+            Usage::Input if field != Field::Start => project.inputs_mut().set(field, Some(&numbers)),
+            Usage::State | Usage::Output if region.get(field).is_none() => region.set(field, &numbers),
+            _ => {}
+        }
+    }
+    let files = project.save(Some(&region), Output::new(desk.path("a"))).unwrap();
+    assert_eq!(
+        files.len(),
+        2 + Field::ALL.iter().filter(|field| field.spec().usage != Usage::Working).count()
+    );
+    assert_eq!(Project::open_with_region(&desk.path("a")).unwrap(), (project, Some(region)));
 }
 
 #[test]
@@ -82,8 +103,7 @@ fn a_newer_damaged_or_mixed_project_is_refused() {
     desk.run("erode --size 20 --out out");
     let text = fs::read_to_string(desk.path("out/region.json")).unwrap();
     let edits = [
-        ("\"version\": 1", "\"version\": 2", "newer Quell"),
-        ("\"generator\": ", "\"generator\": 9", "generator 9"),
+        ("\"version\": 2", "\"version\": 3", "newer Quell"),
         ("quell-region", "quell-board", "quell-board"),
         ("\"passes\": 250", "\"passes\": 9999999", "erosion.passes"),
         ("\"width\": 20", "\"width\": 21", "does not match"),

@@ -4,8 +4,8 @@ use std::iter::from_fn;
 use std::ops::ControlFlow;
 use std::process::Command;
 
-use quell::erosion::Inputs;
 use quell::erosion::gpu::Gpu;
+use quell::erosion::{Inputs, Run};
 use quell::pipeline::{Backend, Eroded, Eroder, Request, Speeds};
 use quell::{Error, Result};
 
@@ -54,6 +54,27 @@ pub fn a_lost_device() {
     let (device, _, gpu) = own_device(wgpu::Limits::default());
     device.destroy();
     check_alone_and_together("lost", &gpu);
+}
+
+pub fn a_session_goes_on_from_where_a_lost_device_left_it() {
+    let first = job((40, 30), "", Inputs::default()).model().unwrap();
+    let painted = job((40, 30), "erodibility=0.4", Inputs::default()).model().unwrap();
+    let (device, _, gpu) = own_device(wgpu::Limits::default());
+    let mut sessions =
+        [Eroder::with_gpu(Backend::Gpu, gpu).falling_back(), Eroder::new(Backend::Cpu)].map(|mut eroder| {
+            let mut session = eroder.start(&first).unwrap();
+            session
+                .advance(3)
+                .and_then(|()| session.repaint(&painted))
+                .and_then(|()| session.advance(2))
+                .unwrap();
+            session
+        });
+    assert_eq!(sessions[0].backend(), Backend::Gpu);
+    device.destroy();
+    sessions.iter_mut().for_each(|session| session.advance(4).unwrap());
+    let [fallen, plain] = sessions.map(|session| session.into_eroded().unwrap());
+    assert!(fallen.region == plain.region && fallen.fallback.is_some_and(|cause| cause.contains("lost")));
 }
 
 /// A software adapter's memory is the process's own, so the test runs itself again under a cap.

@@ -44,6 +44,7 @@ fn main() -> std::process::ExitCode {
         devices::shaders_reload_from_a_folder_and_errors_name_their_line,
         faults::a_region_too_large_for_the_device,
         faults::a_lost_device,
+        faults::a_session_goes_on_from_where_a_lost_device_left_it,
         commands::both_back_ends_write_the_same_bytes,
         commands::bench_times_both_and_counts_the_gpus_work,
         commands::doctor_finds_that_every_adapter_agrees,

@@ -6,7 +6,7 @@ use quell::pipeline::{Backend, Eroded, Eroder, Request};
 use quell::{Raster, Settings};
 
 use crate::GPU;
-use crate::cases::{PINNED, agrees, ground, job, named, one_outlet, random_job};
+use crate::cases::{PINNED, agrees, ground, job, named, one_outlet, preset_job, random_job};
 use crate::devices::edited_shaders;
 
 fn hard_ground(gpu: &Gpu, stride: u32) {
@@ -107,13 +107,19 @@ pub fn jobs_in_shared_dispatches_keep_their_own_bits_and_failures() {
         (0..3).map(|seed| Request { seed, ..job((30, 30), "passes=4 max_slope=0.01", Inputs::default()) }),
     );
     requests[7].settings.erosion.infill = 2.0;
+    for preset in ["weather", "alpine"] {
+        let knobs = "passes=3 region.rolling_m=200 region.rolling_across_m=400 water.least_lake_cells=4";
+        let uplift = Some(Raster::from_fn(30, 30, |x, _| (x / 10) as f32));
+        let request = preset_job(preset, (30, 30), knobs, Inputs { uplift, ..Inputs::default() });
+        requests.extend((0..3).map(|seed| Request { seed, ..request.clone() }));
+    }
     let outcomes = |backend| {
         let all = Eroder::with_gpu(backend, GPU.clone()).erode_many(&requests).into_iter();
         let region = |eroded: Eroded| (eroded.backend == backend).then_some(eroded.region).unwrap();
         all.map(|outcome| outcome.map(region).map_err(|error| error.to_string())).collect::<Vec<_>>()
     };
     let on_cpu = outcomes(Backend::Cpu);
-    assert_eq!(on_cpu.iter().flatten().count(), 7);
+    assert_eq!(on_cpu.iter().flatten().count(), 13);
     assert!(outcomes(Backend::Gpu) == on_cpu);
 }
 

@@ -90,7 +90,7 @@ fn a_newer_or_edited_stage_is_refused() {
         _ => panic!("accepted"),
     };
     let edits = [
-        ("/version", json!(2), "newer Quell"),
+        ("/version", json!(3), "newer Quell"),
         ("/obstacles/0/radius", json!(40), "changed"),
         ("/start", json!([1, 1]), "changed"),
         ("/settings/stage/flock_width", json!(9), "changed"),

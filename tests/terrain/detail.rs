@@ -132,6 +132,7 @@ fn the_start_and_detail_have_the_same_bits_on_any_machine_and_thread_count() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let mut settings = preset("island", 150, 130);
         (settings.region.rock_contrast, settings.region.scarp_m, settings.erosion.passes) = (2.0, 40.0, 5);
+        settings.water.sea = false;
         let (_, fine) = pool.install(|| detailed(&settings, &Inputs::default(), 2));
         assert_eq!(fine.checksum(), "e1087c7f8d741203");
     }

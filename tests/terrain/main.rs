@@ -4,6 +4,7 @@ mod board_detail;
 mod detail;
 mod presets;
 mod start;
+mod weather;
 
 use std::sync::Arc;
 

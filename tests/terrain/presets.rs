@@ -5,7 +5,7 @@ use std::ops::Range;
 use quell::Settings;
 use quell::erosion::{Inputs, Model};
 use quell::pipeline::board::Board;
-use quell::settings::PRESETS;
+use quell::settings::{FOR_IMPORTS, PRESETS};
 
 use crate::{eroded, preset, quantile, slopes};
 
@@ -20,7 +20,14 @@ const CHARACTERS: [(&str, [Range<f64>; 3]); 5] = [
 
 #[test]
 fn each_preset_has_its_character_and_holds_a_board_on_dry_land() {
-    assert!(PRESETS.iter().map(|preset| preset.name).eq(CHARACTERS.map(|(name, _)| name)));
+    // The preset for imported ground has the character of whatever it is given.
+    assert!(
+        PRESETS
+            .iter()
+            .map(|preset| preset.name)
+            .filter(|&name| name != FOR_IMPORTS)
+            .eq(CHARACTERS.map(|(name, _)| name))
+    );
     for (name, ranges) in CHARACTERS {
         let settings = Settings::preset(name).unwrap();
         let region = eroded(7, &settings, &Inputs::default());

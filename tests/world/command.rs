@@ -83,7 +83,7 @@ fn progress_is_kept_until_a_reset_is_asked_for() {
 #[test]
 fn a_world_that_cannot_be_read_is_not_written_over() {
     let folder = tempfile::tempdir().unwrap();
-    let newer = r#"{"format": "quell-world", "version": 2}"#;
+    let newer = r#"{"format": "quell-world", "version": 3}"#;
     fs::write(folder.path().join("world.json"), newer).unwrap();
     assert_says(&run(folder.path(), &["--out", "."]).unwrap_err(), &["newer Quell", "--out"]);
     assert_eq!(fs::read_to_string(folder.path().join("world.json")).unwrap(), newer);

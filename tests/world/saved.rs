@@ -22,7 +22,7 @@ fn version_1_resumes_with_its_progress() {
 #[test]
 fn a_newer_or_damaged_file_is_refused() {
     let edits = [
-        ("/version", json!(2), "newer Quell"),
+        ("/version", json!(3), "newer Quell"),
         ("/seed", json!(8), "not those that its seed and rules give"),
         ("/generated_to_m", json!(1e5), "frontier"),
         ("/generated_to_m", json!(-1), "frontier"),

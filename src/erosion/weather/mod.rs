@@ -12,6 +12,7 @@ mod verge;
 
 use std::sync::Arc;
 
+use glam::FloatExt;
 use rayon::prelude::*;
 
 pub(super) use self::survey::height_step;
@@ -20,7 +21,7 @@ use super::units::{FACTOR_BITS, ONE};
 use super::water::{Found, flats};
 use super::{Field, Keeping, Recipe, recipe};
 use crate::fixed::{self, LIMIT, NODATA, UNITS_PER_M};
-use crate::{Raster, Result, Settings, settings};
+use crate::{Raster, Result, Settings};
 
 /// At strength 1, a river's profile moves upstream by this times the root of its area, in cells, each pass.
 const ERODIBILITY: f64 = 0.05;
@@ -38,6 +39,14 @@ const BLURS: u32 = 3;
 /// Smooth ground keeps features wider than this share of its longer side.
 const SMOOTH_KEEP: f64 = 0.19;
 
+/// The [roughness](survey::roughness) under which ground is a blockout, and over which it is a survey.
+const SMOOTH: (f64, f64) = (0.16, 0.32);
+
+/// The roughness over which ground begins to be rugged, and is fully so. Creep and incision in every cell
+/// would only blur such ground, so it gets less creep, and deeper cuts in its channels alone, and keeps
+/// finer features.
+const RUGGED: (f64, f64) = (0.7, 1.3);
+
 /// Land by the sea stays this far above it.
 const FREEBOARD: i32 = UNITS_PER_M / 16;
 
@@ -51,22 +60,32 @@ pub(super) struct Weathering<'a> {
     step: i32,
     /// How many doublings the narrowest feature that stays is wider than [`KEEP_CELLS`]. It may be negative.
     octaves: f64,
+    /// From 0 to 1: see [`RUGGED`].
+    ruggedness: f64,
 }
 
 impl<'a> Weathering<'a> {
     pub fn new(settings: &'a Settings, origin: &'a Arc<Raster<i32>>, water: Option<&'a Found>) -> Self {
         let (step, (width, height)) = (height_step(origin), origin.size());
+        let roughness = survey::roughness(origin, step).unwrap_or(SMOOTH.1);
+        let smoothness = 1.0 - roughness.smoothstep(SMOOTH.0, SMOOTH.1);
+        let ruggedness = roughness.smoothstep(RUGGED.0, RUGGED.1);
         let octaves_of = |cells: f64| libm::log2(cells / KEEP_CELLS);
         let octaves = match settings.weather.keep_m {
-            0.0 => {
-                survey::smoothness(origin, step) * octaves_of(SMOOTH_KEEP * width.max(height) as f64).max(0.0)
-            }
+            0.0 => smoothness * octaves_of(SMOOTH_KEEP * width.max(height) as f64).max(0.0) - ruggedness.round(),
             keep_m => octaves_of(keep_m / settings.region.cell_m),
         };
         // A grid that would hardly count is not worth its time.
         let octaves = if octaves > 0.0 && octaves.fract() < 0.15 { octaves.trunc() } else { octaves };
         let most = valleys::most_levels(origin.size()).into();
-        Self { settings, origin, water, step, octaves: octaves.clamp(1.0 - f64::from(BLURS), most) }
+        Self {
+            settings,
+            origin,
+            water,
+            step,
+            ruggedness,
+            octaves: octaves.clamp(1.0 - f64::from(BLURS), most),
+        }
     }
 
     /// The width of the narrowest feature that stays.
@@ -79,7 +98,7 @@ impl<'a> Weathering<'a> {
         let strength = self.settings.weather.strength;
         let floor = self.water.and_then(|water| water.sea_level).map_or(-LIMIT, |level| level + FREEBOARD);
         let blurs = BLURS.saturating_add_signed(self.octaves.min(0.0).round() as i32);
-        add_rates(recipe, strength, Keeping { blurs, floor });
+        add_rates(recipe, strength, self.ruggedness, Keeping { blurs, floor });
         let protection = Arc::new(self.protection(recipe));
         recipe.words[Field::Protection as usize] = Some(protection.clone());
 
@@ -127,13 +146,13 @@ impl<'a> Weathering<'a> {
 }
 
 /// Adds weathering's incision and creep to a job's own, and has it keep its shape.
-fn add_rates(recipe: &mut Recipe, strength: f64, keeping: Keeping) {
-    let (cell_m, settings::Erosion { erodibility, area_exponent, creep_m2, .. }) =
-        (recipe.cell_m, &mut recipe.knobs);
+fn add_rates(recipe: &mut Recipe, strength: f64, ruggedness: f64, keeping: Keeping) {
+    let (cell_m, knobs, cut) = (recipe.cell_m, &mut recipe.knobs, strength * (1.0 + 0.3 * ruggedness));
     // The job's own erodibility lifts the top speed by what it gives a river of a million cells.
-    recipe.top_speed_cells = TOP_SPEED_CELLS * strength + 1000.0 * *erodibility;
-    *erodibility += ERODIBILITY * strength * libm::pow(cell_m, 1.0 - 2.0 * *area_exponent);
-    *creep_m2 += CREEP_CELLS2 * strength * cell_m * cell_m;
+    recipe.top_speed_cells = TOP_SPEED_CELLS * strength + 1000.0 * knobs.erodibility;
+    knobs.erodibility += ERODIBILITY * cut * libm::pow(cell_m, 1.0 - 2.0 * knobs.area_exponent);
+    knobs.creep_m2 += CREEP_CELLS2 * strength * (1.0 - 0.6 * ruggedness) * cell_m * cell_m;
+    knobs.channel_ha = knobs.channel_ha.max(3.5 * ruggedness * cell_m * cell_m / 1e4);
     recipe.keeping = Some(keeping);
 }
 

@@ -1,7 +1,5 @@
 //! What kind of ground a file holds: how finely it stores heights, and how smooth it is.
 
-use glam::FloatExt;
-
 use crate::Raster;
 use crate::fixed::{NODATA, UNITS_PER_M};
 
@@ -11,7 +9,8 @@ const SAMPLED_ROWS: usize = 128;
 /// Steps finer than this do no harm.
 const LEAST_STEP: i32 = UNITS_PER_M / 256;
 
-/// Ground with fewer steps than this from its lowest to its highest was drawn in terraces on purpose.
+/// Ground with fewer steps than this from its lowest to its highest was drawn in terraces on
+/// purpose, unless they are of a metre or less.
 const LEAST_STEPS: u32 = 16;
 
 /// Some rows, evenly spread.
@@ -38,17 +37,16 @@ pub fn height_step(heights: &Raster<i32>) -> i32 {
         sampled_rows(heights.height()).flat_map(|y| heights.row(y)).filter(|&&height| height != NODATA);
     let (low, high) =
         known.fold((i32::MAX, i32::MIN), |(low, high), &height| (low.min(height), high.max(height)));
-    if rises.clone().all(on_a_step) && high.abs_diff(low) / step >= LEAST_STEPS { step as i32 } else { 0 }
+    if rises.clone().all(on_a_step) && (high.abs_diff(low) / step >= LEAST_STEPS || step <= UNITS_PER_M as u32) { step as i32 } else { 0 }
 }
 
-/// From 0 for a survey of real ground to 1 for a blockout.
+/// How much the ground bends over a few cells, against what it rises, unless it is level.
 ///
-/// Over a few cells, much real ground bends by a third or more of what it rises, at any cell size. A blockout
-/// hardly bends at all, but for a few sharp edges.
-pub fn smoothness(heights: &Raster<i32>, step: i32) -> f64 {
+/// A blockout has under 0.15, as it hardly bends but for a few sharp edges. Real ground has over 0.35 at any
+/// cell size, and over 1 where its valleys are no wider than a few cells.
+pub fn roughness(heights: &Raster<i32>, step: i32) -> Option<f64> {
     /// The ratio that this share of the ground stays under is what is judged.
     const SHARE: f64 = 0.7;
-    const SMOOTH_AND_ROUGH: (f64, f64) = (0.18, 0.38);
     let (width, height) = heights.size();
     let bend_over_rise = |(x, y): (usize, usize), apart: isize| {
         let at = |dx, dy| {
@@ -60,22 +58,17 @@ pub fn smoothness(heights: &Raster<i32>, step: i32) -> f64 {
         let rise = (east - west).abs() + (south - north).abs();
         let bend = (west + east - 2.0 * here).abs() + (north + south - 2.0 * here).abs();
         // Where the ground rises only a few of the file's steps, those hide how it bends.
-        (rise > 16.0 * f64::from(step)).then_some(bend / rise)
-    };
-    let ratio = |cell| {
-        [3, 6, 12, 24]
-            .into_iter()
-            .take(if step > 0 { 4 } else { 1 })
-            .find_map(|apart| bend_over_rise(cell, apart))
+        (rise > 12.0 * f64::from(step)).then(|| (bend - 0.5 * f64::from(step)).max(0.0) / rise)
     };
     let cells = sampled_rows(height).flat_map(|y| sampled_rows(width).map(move |x| (x, y)));
-    let mut ratios = Vec::from_iter(cells.filter_map(ratio));
-    if ratios.is_empty() {
-        return 0.0;
+    // Gentle ground in steps is measured over a longer way, so that enough of it rises.
+    let mut ratios = Vec::new();
+    for apart in [3, 6, 12, 24].into_iter().take(if step > 0 { 4 } else { 1 }) {
+        ratios = cells.clone().filter_map(|cell| bend_over_rise(cell, apart)).collect();
+        if 10 * ratios.len() >= cells.clone().count() {
+            break;
+        }
     }
     let rank = (SHARE * ratios.len() as f64) as usize;
-    1.0 - ratios
-        .select_nth_unstable_by(rank, f64::total_cmp)
-        .1
-        .smoothstep(SMOOTH_AND_ROUGH.0, SMOOTH_AND_ROUGH.1)
+    (rank < ratios.len()).then(|| *ratios.select_nth_unstable_by(rank, f64::total_cmp).1)
 }

@@ -120,6 +120,7 @@ impl Level {
         add_rates(
             &mut recipe,
             strength,
+            0.0,
             Keeping { blurs: BLURS, floor: job.keeping.map_or(-LIMIT, |keeping| keeping.floor) },
         );
         // Valleys should be deeper than the finest ravines, but no rounder, and may gather larger rivers.

@@ -109,12 +109,17 @@ impl Project {
 
     /// As [`Self::set_ground`], for the region that an earlier project gave.
     pub fn take_ground_of(&mut self, earlier: &Self, region: &Region) {
-        // Knobs were scaled to the earlier cell only if its ground was imported.
-        if earlier.request.inputs.heights.is_none() {
-            self.request.settings.region.cell_m = region.cell_m;
-        }
+        let unscaled = self.request.settings.erosion.clone();
         let (heights, place) = (region.heights.clone(), earlier.place.clone());
         self.set_ground(StartingGround { heights, cell_m: region.cell_m, place });
+        // A knob that the earlier run used as it is already suits the cell.
+        let (used, knobs) = (&earlier.request.settings.erosion, &mut self.request.settings.erosion);
+        if used.channel_ha == unscaled.channel_ha {
+            knobs.channel_ha = used.channel_ha;
+        }
+        if used.creep_m2 == unscaled.creep_m2 {
+            knobs.creep_m2 = used.creep_m2;
+        }
     }
 }
 

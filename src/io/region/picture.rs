@@ -41,9 +41,9 @@ pub fn picture(region: &Region, request: &Request) -> Canvas {
     let line = |reach: Reach| reach.into_iter().map(|(at, cells)| (at * cell_m, width_px(cells)));
     map.tapered(reaches(region, least_cells as u32).into_iter().map(line), Colour::WATER);
 
-    if let Some(water) = &water {
+    if let Some((sheet, depths)) = water.as_ref().zip(region.water_depths()) {
         let half_deep_m = 0.1 * f64::from(high_m - low_m) + 1e-6;
-        map.wash(|at| water_colour(water, at / cell_m, cell_px, half_deep_m));
+        map.wash(|at| water_colour(sheet, &depths, at / cell_m, cell_px, half_deep_m));
     }
 
     let passes = request.settings.erosion.passes;
@@ -59,7 +59,13 @@ fn spanning(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
 }
 
 /// The water over a position in cells: bluer where it is deeper, with a line along its shore.
-fn water_colour(sheet: &Raster<[f32; 2]>, at: DVec2, cell_px: f64, half_deep_m: f64) -> Colour {
+fn water_colour(
+    sheet: &Raster<[f32; 2]>,
+    depths: &Raster<i32>,
+    at: DVec2,
+    cell_px: f64,
+    half_deep_m: f64,
+) -> Colour {
     let depth_m = |dx: f64, dy: f64| sheet.linear(at.x + dx, at.y + dy, |&[_, depth_m]| depth_m.into());
     // Most of a map is far from water, which one cell shows.
     let here_m =
@@ -67,10 +73,14 @@ fn water_colour(sheet: &Raster<[f32; 2]>, at: DVec2, cell_px: f64, half_deep_m: 
     if here_m.is_nan() {
         return SHALLOW.alpha(0.0);
     }
+    let true_m = depths.linear(at.x, at.y, |&depth| fixed::to_metres(depth));
+    let body = SHALLOW.mix(DEEP, (true_m / (true_m + half_deep_m)) as f32);
+    if depths.linear(at.x, at.y, |&depth| (depth == 0).into()) == 0.0 {
+        return body;
+    }
     let rise = |ahead_m: f64| if ahead_m.is_nan() { 0.0 } else { ahead_m - here_m };
     let step = cell_px.recip();
     let from_shore_px = (here_m / (rise(depth_m(step, 0.0)).hypot(rise(depth_m(0.0, step))) + 1e-12)) as f32;
-    let body = SHALLOW.mix(DEEP, (here_m.max(0.0) / (here_m.abs() + half_deep_m)) as f32);
     body.mix(Colour::WATER, 0.7 * (1.3 - from_shore_px).clamp(0.0, 1.0))
         .alpha((from_shore_px + 0.7).clamp(0.0, 1.0))
 }
