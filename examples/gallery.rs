@@ -1,16 +1,17 @@
-//! Draws the pictures of `docs/presets.md`: `cargo run --release --example gallery -- DIR [SEED]`.
+//! Draws the pictures of `docs/presets.md` and `docs/weathering.md`:
+//! `cargo run --release --example gallery -- DIR [SEED]`.
 
 use std::error::Error;
 use std::sync::Arc;
 
 use glam::DVec2;
-use quell::erosion::{Model, Region};
+use quell::erosion::{Inputs, Model, Region};
 use quell::io::Output;
 use quell::io::canvas::{Canvas, Colour, Relief, Text};
 use quell::layers::detail;
 use quell::pipeline::board::Board;
 use quell::pipeline::{Backend, Eroder, Request};
-use quell::settings::PRESETS;
+use quell::settings::{FOR_IMPORTS, PRESETS};
 use quell::{Raster, Result, Settings, fixed};
 
 const PANEL_PX: usize = 520;
@@ -21,15 +22,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = arguments.next().ok_or("give a folder for the pictures")?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
     let (presets, detail) = (presets(seed)?.png(), before_and_after(seed)?.png());
-    Output::new(folder).bytes("presets.png", presets).bytes("detail.png", detail).commit()?;
+    let output = Output::new(folder).bytes("presets.png", presets).bytes("detail.png", detail);
+    output.bytes("weathering.png", weathering(seed)?.png()).commit()?;
     Ok(())
 }
 
-/// Every preset, and then the default one at a large size.
+/// Every preset that makes its own land, and then the default one at a large size.
 fn presets(seed: u64) -> Result<Canvas> {
     let mut large = Settings::default();
     (large.region.width, large.region.height) = (768, 768);
-    let presets = PRESETS.iter().map(|preset| Ok((preset.name, Settings::preset(preset.name)?)));
+    let presets = PRESETS.iter().filter(|preset| preset.name != FOR_IMPORTS);
+    let presets = presets.map(|preset| Ok((preset.name, Settings::preset(preset.name)?)));
     let panels = presets.chain([Ok(("kansas at 768 × 768", large))]).map(|preset: Result<_>| {
         let (name, settings) = preset?;
         let request = Request::new(seed, settings);
@@ -56,6 +59,32 @@ fn before_and_after(seed: u64) -> Result<Canvas> {
     ]))
 }
 
+/// A blockout as it was drawn, and weathered in two ways.
+fn weathering(seed: u64) -> Result<Canvas> {
+    let heights = Raster::from_fn(512, 512, |x, y| {
+        let from = |place_x, place_y| DVec2::new(x as f64 - place_x, y as f64 - place_y).length();
+        let volcano = (900.0 - 4.2 * from(190.0, 190.0)).min(620.0 + 0.12 * from(190.0, 190.0).powi(2));
+        let hill = 420.0 / (1.0 + (from(400.0, 130.0) / 70.0).powi(2));
+        let pad = (220.0 - 4.0 * (from(390.0, 320.0) - 36.0)).min(220.0);
+        let plain = 130.0 - 0.28 * y as f64 - 0.04 * x as f64;
+        fixed::or_nodata((plain + hill * (1.0 - y as f64 / 512.0)).max(volcano).max(pad))
+    });
+    let inputs = Arc::new(Inputs { heights: Some(heights), ..Inputs::default() });
+    let panel = |(title, knob): (&str, &str)| {
+        let mut request =
+            Request { inputs: inputs.clone(), ..Request::new(seed, Settings::preset(FOR_IMPORTS)?) };
+        request.settings.region.cell_m = 8.0;
+        request.settings.assign(knob)?;
+        Ok(region_panel(title, &*erode(&request.model()?)?, 1.0))
+    };
+    let panels = [
+        ("as drawn", "erosion.passes=0"),
+        ("weather", "weather.keep_m=0"),
+        ("keep_m = 200", "weather.keep_m=200"),
+    ];
+    Ok(sheet(&panels.into_iter().map(panel).collect::<Result<Vec<_>>>()?))
+}
+
 fn erode(model: &Model) -> Result<Arc<Region>> {
     Ok(Eroder::new(Backend::Cpu).erode_model(model)?.region)
 }
@@ -70,10 +99,14 @@ fn region_panel(title: &str, region: &Region, share: f64) -> Canvas {
     let size_m = DVec2::new(region.heights.width() as f64, region.heights.height() as f64) * region.cell_m;
     let (middle, half_m) = (0.5 * (size_m - region.cell_m), 0.5 * share * size_m.min_element());
     let top_m = fixed::to_metres(region.heights.cells().iter().copied().fold(0, i32::max));
-    let water_level = region.sea().cells().contains(&true).then_some(0.0);
+    let water_level = region.sea_level_m().map(|level| level as f32);
     let look = Relief { contour: 0.0, water_level, ..Relief::new(region.cell_m, 0.0, top_m as f32) };
     let mut panel = Canvas::showing(middle - half_m, middle + half_m, PANEL_PX);
     panel.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &look);
+    if let (None, Some(depths)) = (water_level, region.water_depths()) {
+        let is_wet = |cell: DVec2| depths.clamped(cell.x as isize, cell.y as isize) > 0;
+        panel.wash(|point| Colour::WATER.alpha(u8::from(is_wet((point / region.cell_m).round())).into()));
+    }
     titled(panel, middle - half_m, title)
 }
 

@@ -52,11 +52,13 @@ fn the_fields_that_scripts_read_have_their_shapes() {
 }
 
 #[test]
-fn the_version_1_sample_still_reads_and_regenerates() {
-    let board = SavedBoard::parse(include_str!("board-v1.json")).unwrap().board;
-    let player = board.layout.nodes_of(Kind::Poi).next().unwrap().tile;
-    let after = board.regenerate(player, Regeneration::Fear, &[]).unwrap();
-    Checker::new(&after).check().unwrap();
+fn each_versions_sample_still_reads_and_regenerates() {
+    for sample in [include_str!("board-v1.json"), include_str!("board-v2.json")] {
+        let board = SavedBoard::parse(sample).unwrap().board;
+        let player = board.layout.nodes_of(Kind::Poi).next().unwrap().tile;
+        let after = board.regenerate(player, Regeneration::Fear, &[]).unwrap();
+        Checker::new(&after).check().unwrap();
+    }
 }
 
 #[test]
@@ -143,9 +145,7 @@ fn any_one_edit_is_refused_or_leaves_a_board_that_can_be_played() {
         for edit in edits {
             let mut file = sound.clone();
             *file.pointer_mut(&pointer).unwrap() = edit;
-            let Ok(SavedBoard { board, .. }) =
-                SavedBoard::parse(&file.to_string())
-            else {
+            let Ok(SavedBoard { board, .. }) = SavedBoard::parse(&file.to_string()) else {
                 refused += 1;
                 continue;
             };

@@ -114,7 +114,7 @@ fn a_knob_is_called_idle_just_when_it_cannot_act_and_is_in_the_cache_key_if_it_c
         job(SIZE, "passes=0", hills()),
         job(SIZE, "passes=3 erodibility=0 creep_m2=0", maps),
         preset_job("highlands", SIZE, "passes=3 region.foothills_m=200", Inputs::default()),
-        preset_job("weather", SIZE, "passes=3 water.least_lake_cells=9", hills()),
+        preset_job("weather", SIZE, "passes=3 water.least_lake_cells=9 region.sea_level_m=20", hills()),
     ];
     for (number, request) in requests.into_iter().enumerate() {
         let mut eroder = Eroder::new(Backend::Cpu);
@@ -132,7 +132,9 @@ fn a_knob_is_called_idle_just_when_it_cannot_act_and_is_in_the_cache_key_if_it_c
                     let mut run = CpuRun::new(&model)?;
                     run.advance(model.passes()).and_then(|()| run.finish())
                 };
-                changed.model().and_then(run).is_ok_and(|region| region != *plain)
+                // The fill is a record for the next run, and no part of the land.
+                let differs = |region: Region| Region { fill: plain.fill.clone(), ..region } != *plain;
+                changed.model().and_then(run).is_ok_and(differs)
             });
             assert_eq!(
                 acts,

@@ -55,8 +55,7 @@ fn a_lake_is_level_at_its_sill_and_goes_only_as_that_is_cut() {
 
 #[test]
 fn a_closed_basin_swallows_its_water_and_stands_in_balance() {
-    let request =
-        job(SIZE, "passes=0 uplift_m=0 water.depressions=lakes", bowl());
+    let request = job(SIZE, "passes=0 uplift_m=0 water.depressions=lakes", bowl());
     let Eroded { region, findings, .. } = erode(&request);
     let sunk =
         cells().filter(|&(x, y)| region.receivers[(x, y)] == OUTLET && off_centre(x as f64, y as f64) < 18.0);

@@ -98,6 +98,15 @@ fn version_1_stays_readable() {
 }
 
 #[test]
+fn version_2_stays_readable() {
+    let (project, region) = Project::open_with_region(&fixture("region-2")).unwrap();
+    assert!(project.request.inputs.rain.is_some() && project.request.settings.water.sea);
+    assert_eq!(region.unwrap().checksum(), "cbfac02d20eb4be6");
+    let exported = read(&fixture("import-2/height.raw"));
+    assert_eq!((exported.heights.size(), exported.missing), ((33, 33), vec![]));
+}
+
+#[test]
 fn a_newer_damaged_or_mixed_project_is_refused() {
     let desk = Desk::new();
     desk.run("erode --size 20 --out out");

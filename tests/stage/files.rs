@@ -82,6 +82,13 @@ fn version_1_is_read_and_this_machine_builds_the_same_bits() {
 }
 
 #[test]
+fn version_2_of_the_same_stage_is_read() {
+    let [old, new] =
+        [version_1(), version_1().with_file_name("v2")].map(|sample| io::stage::read(&sample).unwrap());
+    assert!(new.heights == old.heights && Field::of(&new).can_be_crossed());
+}
+
+#[test]
 fn a_newer_or_edited_stage_is_refused() {
     let text = fs::read_to_string(version_1().join("stage.json")).unwrap();
     let heights = io::stage::read(&version_1()).unwrap().heights;

@@ -141,6 +141,29 @@ fn a_blockout_gets_wide_valleys_and_keeps_its_crater_pad_and_shore() {
     );
 }
 
+#[test]
+fn the_all_but_level_floor_of_a_crater_grows_no_ridges() {
+    let from_peak = |x: f64, y: f64| libm::hypot(x - 128.0, y - 128.0);
+    let before = formula(256, |x, y| {
+        let bowl = 750.0 - 0.1 * y + 0.7 * (from_peak(x, y) - 10.0).max(0.0).powi(2);
+        (1200.0 - 12.0 * from_peak(x, y)).min(bowl).max(130.0 - 0.3 * y)
+    });
+    let (_, after) = weathered(&before, 16.0, "");
+    assert!(
+        cells(&before).all(|(x, y)| from_peak(x as f64, y as f64) > 10.0 || after[(x, y)] == before[(x, y)])
+    );
+}
+
+#[test]
+fn pinned_ground_gives_its_checksums() {
+    let grounds = [formula(128, |x, y| 900.0 + 500.0 * fractal(x, y)), blockout(4.0), valley_with_a_lake()];
+    assert_eq!(
+        grounds.map(|ground| weathered(&ground, 16.0, "").0.checksum()),
+        ["4e4a018c8812baff", "9218b14a002d3c81", "03def5adbc26390a"],
+        "if this is meant, raise quell::GENERATOR"
+    );
+}
+
 /// A valley in whole metres, with a lake stored as a flat at 300 m.
 fn valley_with_a_lake() -> Raster<f64> {
     formula(160, |x, y| (318.0 - 0.25 * x + 1.6 * (y - 80.0).abs() + 14.0 * fractal(x, y)).round())

@@ -20,6 +20,13 @@ fn version_1_resumes_with_its_progress() {
 }
 
 #[test]
+fn version_2_resumes_with_its_progress() {
+    let world = parse(include_str!("fixtures/world-v2.json")).unwrap();
+    assert_eq!((world.seed(), world.generated_to_m(), world.regions()[0].travelled_m), (7, 7000.0, 4000.0));
+    assert!(world.unlocked().contains("herbs"));
+}
+
+#[test]
 fn a_newer_or_damaged_file_is_refused() {
     let edits = [
         ("/version", json!(3), "newer Quell"),

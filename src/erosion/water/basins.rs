@@ -17,6 +17,9 @@ const BARED: usize = 50;
 /// A lake of this many cells is part of the shape that weathering keeps.
 const LARGE_LAKE_CELLS: usize = 2000;
 
+/// A closed basin's playa, its all but level floor, reaches one part in this many of the way from its lake to its sill.
+const PLAYA_SHARE: i32 = 24;
+
 /// Closes every basin that should be closed, and notes the channels by which large lakes overflow.
 pub fn close(found: &mut Found, heights: &Raster<i32>, settings: &Settings) -> Result<()> {
     let knobs = &settings.water;
@@ -61,7 +64,10 @@ fn sink(
     } else {
         floor.iter().for_each(|&cell| found.outlets.cells_mut()[cell as usize] = true);
     }
-    found.thin_rims.extend(basin.thin_rim());
+    let playa_top = level + (basin.sill() - level) / PLAYA_SHARE;
+    found
+        .rims_and_playas
+        .extend(basin.cells().filter(|cell| height(cell) <= playa_top).chain(basin.thin_rim()));
     found.closed_basins += 1;
     floor.len()
 }

@@ -36,8 +36,8 @@ pub(super) struct Found {
     /// The ground's flats, if they have been searched for.
     pub flats: Option<Vec<Flat>>,
     pub closed_basins: usize,
-    /// The cells round closed basins where a new valley could soon break in.
-    pub thin_rims: Vec<u32>,
+    /// The floors of closed basins, and the cells round them where a new valley could soon break in.
+    pub rims_and_playas: Vec<u32>,
     /// The cells of the channels by which large lakes overflow.
     pub outflows: Vec<u32>,
 }
@@ -53,7 +53,7 @@ impl Found {
             held: Vec::new(),
             flats: None,
             closed_basins: 0,
-            thin_rims: Vec::new(),
+            rims_and_playas: Vec::new(),
             outflows: Vec::new(),
         };
         if knobs.sea {

@@ -72,7 +72,9 @@ impl<'a> Weathering<'a> {
         let ruggedness = roughness.smoothstep(RUGGED.0, RUGGED.1);
         let octaves_of = |cells: f64| libm::log2(cells / KEEP_CELLS);
         let octaves = match settings.weather.keep_m {
-            0.0 => smoothness * octaves_of(SMOOTH_KEEP * width.max(height) as f64).max(0.0) - ruggedness.round(),
+            0.0 => {
+                smoothness * octaves_of(SMOOTH_KEEP * width.max(height) as f64).max(0.0) - ruggedness.round()
+            }
             keep_m => octaves_of(keep_m / settings.region.cell_m),
         };
         // A grid that would hardly count is not worth its time.
@@ -118,7 +120,7 @@ impl<'a> Weathering<'a> {
         Ok(())
     }
 
-    /// The job's own protection, with a verge round the outlets, level ground and the thin rims of closed basins.
+    /// The job's own protection, with a verge round the outlets, level ground, and closed basins' floors and thin rims.
     fn protection(&self, recipe: &Recipe) -> Raster<i32> {
         let roles = recipe::roles(self.origin, recipe.outlets);
         let mut held = roles.par_map(|&role| role == OUTLET || role == OUTSIDE);
@@ -127,7 +129,7 @@ impl<'a> Weathering<'a> {
             Some(flats) => flats.iter().for_each(|flat| hold(&flat.cells)),
             None => flats::find(self.origin, recipe.outlets, 0).iter().for_each(|flat| hold(&flat.cells)),
         }
-        self.water.into_iter().for_each(|water| hold(&water.thin_rims));
+        self.water.into_iter().for_each(|water| hold(&water.rims_and_playas));
         let mut shares = verge::round(&held, 4.0 + 1.5 * self.octaves.max(0.0));
         // A large lake keeps its level, and so is not flooded afresh in each pass. New valleys that are wider
         // than ravines would leave its old channel standing as a scratch.

@@ -37,7 +37,13 @@ pub fn height_step(heights: &Raster<i32>) -> i32 {
         sampled_rows(heights.height()).flat_map(|y| heights.row(y)).filter(|&&height| height != NODATA);
     let (low, high) =
         known.fold((i32::MAX, i32::MIN), |(low, high), &height| (low.min(height), high.max(height)));
-    if rises.clone().all(on_a_step) && (high.abs_diff(low) / step >= LEAST_STEPS || step <= UNITS_PER_M as u32) { step as i32 } else { 0 }
+    if rises.clone().all(on_a_step)
+        && (high.abs_diff(low) / step >= LEAST_STEPS || step <= UNITS_PER_M as u32)
+    {
+        step as i32
+    } else {
+        0
+    }
 }
 
 /// How much the ground bends over a few cells, against what it rises, unless it is level.

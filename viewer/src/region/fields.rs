@@ -10,19 +10,30 @@ use crate::render::Scale;
 use crate::ui::legend::Legend;
 use crate::ui::theme;
 
-/// A field's values in its own unit, or their logarithms if it is coloured by those.
+/// Depths are coloured by this root, so that the shallowest water stands out from dry land.
+const DEPTH_ROOT: f64 = 8.0;
+
+/// A field's values in its own unit, or their logarithms or roots if it is coloured by those.
 pub fn drawn_values(field: Field, layer: &dyn Layer, cell_m: f64) -> Raster<f32> {
-    let (scale, by_logarithm) = (field.unit_scale(cell_m), field.spec().colours == Colours::LogBlues);
+    let scale = field.unit_scale(cell_m);
     layer.numbers().par_map(|number| {
         let value = if number.is_nan() { 0.0 } else { number * scale };
-        (if by_logarithm { value.max(cell_m * cell_m).log10() } else { value }) as f32
+        (match field.spec().colours {
+            Colours::LogBlues => value.max(cell_m * cell_m).log10(),
+            Colours::Blues => value.max(0.0).powf(1.0 / DEPTH_ROOT),
+            _ => value,
+        }) as f32
     })
 }
 
 impl Map {
     /// Turns a drawn value back into the field's unit.
     fn shown(&self) -> fn(f64) -> f64 {
-        if self.field.spec().colours == Colours::LogBlues { |log| 10f64.powf(log) } else { |value| value }
+        match self.field.spec().colours {
+            Colours::LogBlues => |log| 10f64.powf(log),
+            Colours::Blues => |root| root.powf(DEPTH_ROOT),
+            _ => |value| value,
+        }
     }
 
     pub fn read_out(&self, cell: (usize, usize)) -> String {

@@ -121,8 +121,8 @@ pub fn a_saved_kernel_reruns_and_a_broken_one_is_reported() {
     session.click("Next");
     assert_eq!(session.checksum(), checksum_of(session.app().request()), "the old kernel stays");
 
-    assert!(source.contains("job.infill"));
-    std::fs::write(&creep, source.replace("job.infill", "(job.infill / 2)")).unwrap();
+    assert!(source.contains("job.creep_infill"));
+    std::fs::write(&creep, source.replace("job.creep_infill", "(job.creep_infill / 2)")).unwrap();
     session.until(|session| session.app().failure().is_none());
     session.settle();
     session.click("CPU");
