@@ -68,9 +68,10 @@ fn unlift(context: &Context, _: Window, unlifted: WindowMut) {
     let [surface, factors] =
         [Field::Surface, Field::Uplift].map(|field| &context.field(field)[cells.clone()]);
     let (beds, flow) = (&context.beds[cells.clone()], &context.flow[cells]);
-    for i in 0..unlifted.cells.len() {
-        let lift = if erodes(flow[i]) { apply_factor(rates.uplift, factors[i] as u32) as i32 } else { 0 };
-        unlifted.cells[i] = (beds[i].min(surface[i]) - lift).max(surface[i] - rates.top_uplift);
+    let cells = unlifted.cells.iter_mut().zip(surface.iter().zip(beds)).zip(flow.iter().zip(factors));
+    for ((unlifted, (&surface, &bed)), (&flow, &factor)) in cells {
+        let lift = apply_factor(rates.uplift, factor as u32) as i32 & -i32::from(erodes(flow));
+        *unlifted = (bed.min(surface) - lift).max(surface - rates.top_uplift);
     }
 }
 

@@ -108,8 +108,14 @@ impl Router<&[u16]> {
         flow: &[u8],
         cells: Range<usize>,
     ) -> Vec<u32> {
-        let find = if self.bits.is_empty() { find_outdated::<false> } else { find_outdated::<true> };
-        find(self, grid, (surface, beds), flow, cells)
+        // Tested inside the loop, either choice would double its time.
+        let find = match (self.bits.is_empty(), beds.is_some()) {
+            (true, false) => find_outdated::<false, false>,
+            (true, true) => find_outdated::<false, true>,
+            (false, false) => find_outdated::<true, false>,
+            (false, true) => find_outdated::<true, true>,
+        };
+        find(self, grid, (surface, beds.unwrap_or_default()), flow, cells)
     }
 
     /// Routes the stale blocks among some cells of a band, clears their marks, and lists the cells that
@@ -129,10 +135,10 @@ impl Router<&[u16]> {
 }
 
 #[multiversion(targets = "simd")]
-fn find_outdated<const WANDERS: bool>(
+fn find_outdated<const WANDERS: bool, const LAKES: bool>(
     router: Router<&[u16]>,
     grid: &Grid,
-    (surface, beds): (&[i32], Option<&[i32]>),
+    (surface, beds): (&[i32], &[i32]),
     flow: &[u8],
     cells: Range<usize>,
 ) -> Vec<u32> {
@@ -149,10 +155,10 @@ fn find_outdated<const WANDERS: bool>(
                 steepest(&around, here[i], i)
             };
             let old = u32::from(direction(flow[i]));
-            let is_dammed = beds.is_none() & (rise > -step(flow[i]));
+            let is_dammed = !LAKES & (rise > -step(flow[i]));
             marks[i] = mark((old < OUTLET.into()) & ((heading != old) | is_dammed));
         }
-        if let Some(beds) = beds {
+        if LAKES {
             let beds = &beds[first..][..len];
             for i in 0..len {
                 let lowest = around.iter().fold(i32::MAX, |lowest, neighbours| lowest.min(neighbours[i]));
