@@ -63,14 +63,14 @@ fn regenerate(board: &Board, kind: Regeneration) -> Board {
 
 #[divan::bench(args = TIMES)]
 fn rank(bencher: Bencher, times: u32) {
-    each(bencher, times, |region, SavedBoard { generator: quell::GENERATOR, board, .. }| {
+    each(bencher, times, |region, SavedBoard { board, .. }| {
         rank_windows(region, board.seed, board.settings())
     });
 }
 
 #[divan::bench(args = TIMES)]
 fn ground(bencher: Bencher, times: u32) {
-    each(bencher, times, |region, SavedBoard { generator: quell::GENERATOR, board, .. }| {
+    each(bencher, times, |region, SavedBoard { board, .. }| {
         Ground::sample(region, board.ground.window(), board.settings())
     });
 }
@@ -80,7 +80,7 @@ fn ground(bencher: Bencher, times: u32) {
 fn first_layout(bencher: Bencher, times: u32) {
     let next = cases(times);
     let fresh = || {
-        let Case { region, saved: SavedBoard { generator: quell::GENERATOR, board, .. } } = next();
+        let Case { region, saved: SavedBoard { board, .. } } = next();
         (Ground::sample(region, board.ground.window(), board.settings()).unwrap(), board.seed)
     };
     bencher.with_inputs(fresh).bench_values(|(ground, seed)| Board::on_ground(Arc::new(ground), seed));
@@ -98,7 +98,7 @@ fn partial(bencher: Bencher, times: u32) {
 
 #[divan::bench(args = TIMES)]
 fn layers_at_10000_points(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
+    each(bencher, times, |_, SavedBoard { board, .. }| {
         let (layers, [first, last]) = (board.layers(), board.ground.bounds());
         for step in 0..10_000 {
             let point =
@@ -114,7 +114,7 @@ fn erode(model: &Model) -> Result<Arc<Region>> {
 
 #[divan::bench(args = TIMES, sample_count = 10)]
 fn board_detail_3(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
+    each(bencher, times, |_, SavedBoard { board, .. }| {
         detail::board(board.seed, &board.layers(), 3, &mut erode).map(drop)
     });
 }
@@ -131,9 +131,7 @@ fn region_detail_3(bencher: Bencher, size: (u32, u32)) {
 
 #[divan::bench(args = TIMES, sample_count = 20)]
 fn map_png(bencher: Bencher, times: u32) {
-    each(bencher, times, |_, SavedBoard { generator: quell::GENERATOR, board, .. }| {
-        picture(board, &board.walks().unwrap().stats()).png()
-    });
+    each(bencher, times, |_, SavedBoard { board, .. }| picture(board, &board.walks().unwrap().stats()).png());
 }
 
 #[divan::bench(args = TIMES, sample_count = 20)]

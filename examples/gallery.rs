@@ -104,7 +104,7 @@ fn region_panel(title: &str, region: &Region, share: f64) -> Canvas {
     let mut panel = Canvas::showing(middle - half_m, middle + half_m, PANEL_PX);
     panel.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &look);
     if let (None, Some(depths)) = (water_level, region.water_depths()) {
-        let is_wet = |cell: DVec2| depths.clamped(cell.x as isize, cell.y as isize) > 0;
+        let is_wet = |cell: DVec2| *depths.clamped(cell.x as isize, cell.y as isize) > 0;
         panel.wash(|point| Colour::WATER.alpha(u8::from(is_wet((point / region.cell_m).round())).into()));
     }
     titled(panel, middle - half_m, title)

@@ -64,7 +64,8 @@ impl<'a> Recipe<'a> {
         let Self { seed, knobs, cell_m, start, outlets, mut words, lakes, top_speed_cells, keeping } = self;
         let mut sums = (1, start.cells().len() as u32);
         if let Some(rain) = &mut words[Field::Rain as usize] {
-            (*rain, sums) = rain_weights(rain)?;
+            let (weights, unit, total) = rain_weights(rain)?;
+            (*rain, sums) = (Arc::new(weights), (unit, total));
         }
         let is_even = words[Field::Uplift as usize].is_none();
         let lake_rise = if is_even { (knobs.uplift_m * f64::from(UNITS_PER_M)).round() as i32 } else { 0 };
@@ -104,12 +105,12 @@ pub(super) fn factor_words(map: &Raster<f32>) -> Raster<i32> {
 
 /// Each cell's weight in an upstream sum, that of ordinary rain, and their total. Ordinary rain weighs 256,
 /// or the greatest power of two that keeps the total within [`SUM_LIMIT`].
-fn rain_weights(factors: &Raster<i32>) -> Result<(Arc<Raster<i32>>, (u32, u32))> {
+fn rain_weights(factors: &Raster<i32>) -> Result<(Raster<i32>, u32, u32)> {
     for unit in (0..=8).rev().map(|bits| 1 << bits) {
         let weight = |&factor: &i32| (factor * unit + ONE / 2) >> FACTOR_BITS;
         let total: u64 = factors.cells().iter().map(|factor| weight(factor) as u64).sum();
         if total < SUM_LIMIT {
-            return Ok((Arc::new(factors.par_map(weight)), (unit as u32, total as u32)));
+            return Ok((factors.par_map(weight), unit as u32, total as u32));
         }
     }
     refuse!(

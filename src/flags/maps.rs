@@ -10,9 +10,17 @@ use crate::erosion::Field;
 use crate::io::Project;
 use crate::io::import::read_map;
 
-/// The maps that were given, each with its file and the values of its black and white.
+/// The maps that were given.
 #[derive(Clone, Debug, Default)]
-pub struct Maps(Vec<(Field, PathBuf, Option<(f64, f64)>)>);
+pub struct Maps(Vec<Given>);
+
+#[derive(Clone, Debug)]
+struct Given {
+    field: Field,
+    path: PathBuf,
+    /// The values of its black and white.
+    range: Option<(f64, f64)>,
+}
 
 impl Maps {
     /// The `clap` ids of the flags that name files, such as `uplift-map`.
@@ -21,11 +29,11 @@ impl Maps {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = (Field, &Path)> {
-        self.0.iter().map(|(field, path, _)| (*field, path.as_path()))
+        self.0.iter().map(|given| (given.field, given.path.as_path()))
     }
 
     pub(super) fn read_into(&self, project: &mut Project) -> Result<()> {
-        for (field, path, range) in &self.0 {
+        for Given { field, path, range } in &self.0 {
             project.inputs_mut().set(*field, Some(&read_map(path, *field, *range)?));
         }
         Ok(())
@@ -59,7 +67,8 @@ impl clap::FromArgMatches for Maps {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = Field::maps().zip(Self::ids()).filter_map(|((field, map), id)| {
             let range = || matches.get_one(&format!("{}-range", map.flag)).copied();
-            Some((field, matches.get_one::<PathBuf>(&id)?.clone(), if map.is_mask { None } else { range() }))
+            let path = matches.get_one::<PathBuf>(&id)?.clone();
+            Some(Given { field, path, range: if map.is_mask { None } else { range() } })
         });
         Ok(Self(given.collect()))
     }

@@ -62,7 +62,7 @@ impl Project {
         let Request { seed, settings, inputs } = &self.request;
         let (place, cell_m) = (&self.place_or_local(), settings.region.cell_m);
         let layers = Vec::from_iter(inputs.layers().chain(region.into_iter().flat_map(Region::layers)));
-        let mut output: Output = output;
+        let mut output = output;
         if let Some(region) = region {
             output = output.made(PICTURE, || picture(region, &self.request).png());
         }
