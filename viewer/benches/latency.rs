@@ -42,7 +42,7 @@ fn type_key(viewer: &mut Offscreen, modifiers: Modifiers, key: Key) {
 
 /// Every value is new, so nothing comes from a cache.
 fn slide(bencher: Bencher, mut viewer: Offscreen, key: &str) {
-    let mut value = quell::settings::knob(key).unwrap().get(&viewer.app.request().settings);
+    let mut value = quell::settings::knob(key).unwrap().get(&viewer.app.request().settings).items()[0];
     bencher.bench_local(|| {
         value *= 1.001;
         viewer.app.set_knob(key, value).unwrap();

@@ -29,6 +29,7 @@ pub const SCHEDULE: &[&Process] = &[
 pub const BEFORE_DRAINAGE: usize = 1;
 
 /// The most steps in a pass.
+#[cfg(feature = "gpu")]
 pub const MAX_STEPS: usize = creep::MAX_SUB_STEPS as usize + 64;
 
 pub struct Process {
