@@ -122,11 +122,6 @@ impl Model {
         self.findings
     }
 
-    /// Whether its region has a sea or lakes, or could have.
-    pub fn has_water(&self) -> bool {
-        self.water.is_some()
-    }
-
     /// The steps of a pass, besides drainage.
     pub(crate) fn step_count(&self) -> usize {
         self.tasks.iter().map(Vec::len).sum()

@@ -1,6 +1,7 @@
 //! From what a back end holds to a [`Region`].
 
 use super::flow::{OUTLET, OUTSIDE, STEPS};
+use super::patches::place;
 use super::{Field, Model, Region};
 use crate::{Raster, fixed};
 
@@ -23,7 +24,7 @@ impl Model {
     /// an uplift map, or a fill that rests on an outlet, makes the ground under it matter.
     pub(super) fn needs_depths(&self, settled: bool, heights: &Raster<i32>, receivers: &Raster<u8>) -> bool {
         let rests_on = |outlet: usize| {
-            let (x, y) = ((outlet % heights.width()) as isize, (outlet / heights.width()) as isize);
+            let (x, y) = place(outlet as u32, heights.width());
             STEPS.iter().map(|(dx, dy)| (x + dx, y + dy)).any(|(x, y)| {
                 let step = || {
                     1 << (self.routing.step_and_crag(x as usize, y as usize) as u8 >> super::flow::STEP_SHIFT)

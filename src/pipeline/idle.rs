@@ -26,8 +26,7 @@ impl Request {
         match knob.section_and_name() {
             ("region", "outlet_edges") => by_mask,
             ("region", "sea_level_m") => when(!water.sea, "water.sea is false"),
-            ("region", "sea") => generated,
-            ("region", "fall" | "crest_m" | "rolling_m" | "roughness_m" | "scarp_m") => generated,
+            ("region", "sea" | "fall" | "crest_m" | "rolling_m" | "roughness_m" | "scarp_m") => generated,
             ("region", "rolling_across_m" | "rolling_octaves") => {
                 generated.or(when(region.rolling_m == 0.0, "region.rolling_m is 0"))
             }

@@ -53,7 +53,7 @@ pub struct Settings {
 }
 
 /// The sections whose knobs make a region.
-pub const REGION_SECTIONS: [&str; 4] = ["region", "erosion", "water", "weather"];
+const REGION_SECTIONS: [&str; 4] = ["region", "erosion", "water", "weather"];
 
 /// Every knob, section by section.
 pub fn knobs() -> impl Iterator<Item = &'static Knob> {

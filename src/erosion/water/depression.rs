@@ -11,7 +11,7 @@ use crate::erosion::flow::STEPS;
 use crate::erosion::patches::{Patch, patches, place};
 use crate::erosion::readout::Readout;
 use crate::erosion::{CpuRun, Recipe};
-use crate::fixed::{LIMIT, NODATA};
+use crate::fixed::NODATA;
 use crate::{Raster, Result, fixed, settings};
 
 /// The most blocks that are flooded.
@@ -49,10 +49,7 @@ impl Survey {
                 for (block, (beds, depths)) in
                     blocks.iter_mut().zip(heights.row(y).chunks(side).zip(found.depths.row(y).chunks(side)))
                 {
-                    let surface = beds
-                        .iter()
-                        .zip(depths)
-                        .map(|(&bed, &depth)| (bed + (depth - 1).max(0)).min(LIMIT.max(bed)));
+                    let surface = beds.iter().zip(depths).map(|(&bed, &depth)| super::surface(bed, depth));
                     *block = surface.fold(*block, i32::min);
                 }
             }

@@ -89,10 +89,15 @@ impl Found {
         if self.depths.cells().iter().all(|&depth| depth <= 1) {
             return heights;
         }
-        let surface = |x, y| heights[(x, y)].saturating_add((self.depths[(x, y)] - 1).max(0));
-        let within_range = |x, y| surface(x, y).min(fixed::LIMIT.max(heights[(x, y)]));
-        Arc::new(Raster::from_fn(heights.width(), heights.height(), within_range))
+        let surface = |x, y| surface(heights[(x, y)], self.depths[(x, y)]);
+        Arc::new(Raster::from_fn(heights.width(), heights.height(), surface))
     }
+}
+
+/// The top of a cell's ground or water, within the range of heights. `depth` is as [`Found`] holds it.
+#[inline]
+fn surface(bed: i32, depth: i32) -> i32 {
+    bed.saturating_add((depth - 1).max(0)).min(fixed::LIMIT.max(bed))
 }
 
 /// The outlets that are open water, given each cell's role or receiver. Those that only line the border

@@ -137,14 +137,15 @@ impl<'a> Weathering<'a> {
             self.water.into_iter().flat_map(|water| &water.outflows).filter(|_| self.octaves <= 0.0);
         outflows.for_each(|&cell| shares.cells_mut()[cell as usize] = ONE);
         if let Some(given) = &recipe.words[Field::Protection as usize] {
-            shares
-                .cells_mut()
-                .iter_mut()
-                .zip(given.cells())
-                .for_each(|(share, &given)| *share = given.max(*share));
+            protect_at_least(&mut shares, given);
         }
         shares
     }
+}
+
+/// Raises each cell's protection to that in another map.
+fn protect_at_least(shares: &mut Raster<i32>, least: &Raster<i32>) {
+    shares.cells_mut().iter_mut().zip(least.cells()).for_each(|(share, &least)| *share = least.max(*share));
 }
 
 /// Adds weathering's incision and creep to a job's own, and has it keep its shape.

@@ -93,11 +93,7 @@ impl Level {
             .then(|| Self::halving(&ground, &roles, &protection, hardness.as_ref()));
         let above = above.map(|above| above.cut(job, level + 1, octaves, strength)).transpose()?;
         let verge = verge::round(&roles.map(|&role| role == OUTLET || role == OUTSIDE), 2.5);
-        protection
-            .cells_mut()
-            .iter_mut()
-            .zip(verge.cells())
-            .for_each(|(share, &near)| *share = near.max(*share));
+        super::protect_at_least(&mut protection, &verge);
         let shape = match above {
             Some(cut) => super::blended(&ground, added(&ground, &cut), &protection, -LIMIT),
             None => ground.clone(),
