@@ -72,7 +72,7 @@ impl Common {
 
 /// The settings that apply before any flag or project does.
 pub(super) fn default_for(sources: &Sources) -> Result<Settings> {
-    if sources.input.is_some() {
+    if !sources.input.is_empty() {
         Settings::preset(crate::settings::FOR_IMPORTS)
     } else {
         Ok(Settings::default())

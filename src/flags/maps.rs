@@ -8,7 +8,6 @@ use super::parse_range;
 use crate::Result;
 use crate::erosion::Field;
 use crate::io::Project;
-use crate::io::import::read_map;
 
 /// The maps that were given.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +33,8 @@ impl Maps {
 
     pub(super) fn read_into(&self, project: &mut Project) -> Result<()> {
         for Given { field, path, range } in &self.0 {
-            project.inputs_mut().set(*field, Some(&read_map(path, *field, *range)?));
+            let numbers = project.read_map(path, *field, *range)?;
+            project.inputs_mut().set(*field, Some(&numbers));
         }
         Ok(())
     }

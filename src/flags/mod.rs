@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 pub use self::idle::Product;
 pub use self::maps::Maps;
 use crate::Settings;
+use crate::erosion::Field;
 use crate::error::{Error, Result, refuse};
-use crate::io::import::{CellUnit, Fit, HeightUnit, Heightmap, Hints};
-use crate::io::{self, Output, Project};
+use crate::io::import::{CellUnit, Encoding, Fit, HeightUnit, Heightmap, Hints};
+use crate::io::{self, Project};
 use crate::pipeline::{Backend, Eroder, Request};
 use crate::random::MAX_SEED;
 use crate::settings::knob;
@@ -90,7 +91,7 @@ impl Common {
     /// [gone on from](Request::go_on_from).
     pub fn project(&self, sources: &Sources) -> Result<Project> {
         let mut project = match &sources.project {
-            Some(path) => Project::open(path)?,
+            Some(path) => Project::open_without(path, &sources.fields())?,
             None => Project { request: Request::new(0, idle::default_for(sources)?), ..Project::default() },
         };
         let mut of_heights = project.request.settings.region.clone();
@@ -98,13 +99,13 @@ impl Common {
         project.request.settings = self.preset_or(project.request.settings)?;
         let config_text = self.config_text()?;
         let fit = self.fit(&self.adjust(project.request.settings.clone(), &config_text)?)?;
-        let owner = sources.input.as_deref().filter(|_| sources.reading.hints() == Hints::default());
-        let earlier = owner.and_then(Project::owning).filter(|(_, region)| fit.keeps(region));
+        let owner = sources.input.as_array().filter(|_| sources.reading.hints() == Hints::default());
+        let earlier = owner.and_then(|[path]| Project::owning(path)).filter(|(_, region)| fit.keeps(region));
         if let Some((earlier, region)) = &earlier {
             project.take_ground_of(earlier, region);
             of_heights = project.request.settings.region.clone();
-        } else if let Some(path) = &sources.input {
-            let heightmap = Heightmap::read(path, &sources.reading.hints())?;
+        } else if let Some(path) = sources.input.first() {
+            let heightmap = Heightmap::read_tiles(&sources.input, &sources.reading.hints())?;
             project.set_ground(io::in_file(path, || heightmap.to_ground(fit))?);
             of_heights = project.request.settings.region.clone();
         } else if sources.reading.hints() != Hints::default() {
@@ -147,11 +148,6 @@ impl Common {
         })
     }
 
-    /// A result in a folder, which spares `--config`.
-    pub fn output<'a>(&self, folder: impl Into<PathBuf>) -> Output<'a> {
-        Output::new(folder).sparing(&self.config)
-    }
-
     /// An eroder on the chosen back end.
     pub fn eroder(&self) -> Eroder {
         Eroder::new(self.backend)
@@ -172,9 +168,9 @@ pub struct Sources {
     /// Start from a saved project: a region.json, or its folder
     #[arg(long, value_name = "FILE")]
     pub project: Option<PathBuf>,
-    /// Start from a heightmap: GeoTIFF, ESRI ASCII, .hgt, PNG, EXR or RAW
-    #[arg(long, value_name = "FILE")]
-    pub input: Option<PathBuf>,
+    /// Start from a heightmap, or adjacent tiles of one: a GeoTIFF, another grid, a picture or RAW, zipped or not
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub input: Vec<PathBuf>,
     #[command(flatten)]
     pub maps: Maps,
     #[command(flatten)]
@@ -182,9 +178,15 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The heightmaps and maps that were given, for [`Output::sparing`].
+    /// The heightmaps and maps that were given, for [`Output::sparing`](io::Output::sparing).
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.input.as_deref().into_iter().chain(self.maps.files().map(|(_, path)| path))
+        self.input.iter().map(PathBuf::as_path).chain(self.maps.files().map(|(_, path)| path))
+    }
+
+    /// The inputs that those files give.
+    fn fields(&self) -> Vec<Field> {
+        let ground = [Field::Start, Field::Origin].into_iter().filter(|_| !self.input.is_empty());
+        ground.chain(self.maps.files().map(|(field, _)| field)).collect()
     }
 }
 
@@ -213,13 +215,42 @@ pub struct Reading {
     /// The image's first row is its southernmost, as in Unity's RAW
     #[arg(long)]
     pub south_first: bool,
+    /// A RAW file's bytes are in big-endian, or Mac, order
+    #[arg(long)]
+    pub big_endian: bool,
+    /// They are little-endian, however rough that makes the ground
+    #[arg(long, conflicts_with = "big_endian")]
+    pub little_endian: bool,
+    /// A 16-bit RAW file holds signed heights
+    #[arg(long)]
+    pub signed: bool,
+    /// It holds shades, however rough that makes the ground
+    #[arg(long, conflicts_with = "signed")]
+    pub unsigned: bool,
+    /// How a colour picture codes its heights
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, conflicts_with = "range")]
+    pub encoding: Option<Encoding>,
 }
 
 impl Reading {
     /// The flags as the readers take them.
     pub fn hints(&self) -> Hints {
-        let Self { cell_m, range, cell_unit, height_unit, nodata, raw_size, south_first } = *self;
-        Hints { cell_m, range_m: range, cell_unit, height_unit, nodata, raw_size, south_first }
+        let Self { cell_m, range, cell_unit, height_unit, nodata, raw_size, south_first, encoding, .. } =
+            *self;
+        let either = |yes: bool, no: bool| (yes || no).then_some(yes);
+        Hints {
+            cell_m,
+            range_m: range,
+            cell_unit,
+            height_unit,
+            nodata,
+            raw_size,
+            south_first,
+            is_big_endian: either(self.big_endian, self.little_endian),
+            is_signed: either(self.signed, self.unsigned),
+            encoding,
+            is_map: false,
+        }
     }
 }
 

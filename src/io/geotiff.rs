@@ -7,7 +7,7 @@ use tiff::encoder::{TiffEncoder, TiffValue, colortype};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use super::Place;
+use super::{Crs, Place};
 use crate::Raster;
 use crate::erosion::field::{Layer, Precision};
 
@@ -93,10 +93,12 @@ where
     image.rows_per_strip(rows as u32)?;
 
     let tags = image.encoder();
-    tags.write_tag(Tag::ModelPixelScaleTag, &[place.step[0], place.step[1], 0.0][..])?;
+    let is_vertical = place.crs.as_ref().is_some_and(Crs::has_vertical_system);
+    tags.write_tag(Tag::ModelPixelScaleTag, &[place.step[0], place.step[1], is_vertical.into()][..])?;
     tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, place.corner[0], place.corner[1], 0.0][..])?;
     if let Some(crs) = &place.crs {
-        let header = [[1, 1, 0, crs.keys.len() as u16]];
+        // Readers ignore a vertical system in keys of revision 1.0.
+        let header = [[1, 1, is_vertical.into(), crs.keys.len() as u16]];
         tags.write_tag(Tag::GeoKeyDirectoryTag, [&header, &crs.keys[..]].concat().as_flattened())?;
         if !crs.doubles.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &crs.doubles[..])?;

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::output::newest;
 use crate::error::{Error, Result, refuse};
 
 /// The largest file that people type: settings and rules.
@@ -30,7 +31,7 @@ pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// A file's bytes. One that is too long is refused before it is read.
 pub(super) fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    let file = File::open(path).map_err(unreadable)?;
+    let file = File::open(newest(path)).map_err(unreadable)?;
     let mut bytes = Vec::new();
     let stated = file.metadata().map_err(unreadable)?.len();
     if stated <= max_bytes {
@@ -47,4 +48,10 @@ pub(super) fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 /// The error for a file that cannot be opened or read.
 pub(super) fn unreadable(cause: std::io::Error) -> Error {
     Error::Input(format!("cannot read it: {cause}"))
+}
+
+/// A path as one word of a command that a message suggests.
+pub(crate) fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).map_or_else(|_| "FILE".into(), Cow::into_owned)
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Format, board, in_file, output, region, stage, world};
+use super::output::newest;
+use super::{Format, board, in_file, region, stage, world};
 use crate::error::{Result, refuse};
 
 /// What a file holds.
@@ -36,7 +37,6 @@ impl Kind {
     pub fn of(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if path.is_dir() {
-            output::recover(path)?;
             return in_file(path, || Self::of_folder(path));
         }
         match extension.as_str() {
@@ -61,13 +61,14 @@ impl Kind {
                     table.keys().any(|key| ["rule", "regions"].contains(&key.to_lowercase().as_str()));
                 Ok(if is_rules { Self::Rules } else { Self::Settings })
             }
-            _ if path.exists() => Ok(Self::Heightmap),
+            _ if newest(path).exists() => Ok(Self::Heightmap),
             _ => refuse!("{}: there is no such file or folder", path.display()),
         }
     }
 
     fn of_folder(folder: &Path) -> Result<Self> {
-        let found: Vec<_> = SAVED.iter().filter(|(_, format)| format.locate(folder).is_file()).collect();
+        let found: Vec<_> =
+            SAVED.iter().filter(|(_, format)| newest(&format.locate(folder)).is_file()).collect();
         match found[..] {
             [&(kind, _)] => Ok(kind),
             [] => refuse!("the folder holds no region.json, board.json, stage.json or world.json"),

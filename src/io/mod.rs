@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod board;
 pub mod canvas;
+mod crs;
 pub mod export;
 pub mod geotiff;
 pub mod image;
@@ -22,10 +23,11 @@ pub mod stage;
 pub mod sweep;
 pub mod world;
 
+pub use crs::Crs;
 pub use input::{MAX_TYPED_BYTES, in_file, read_text};
 pub use json::to_json;
 pub use kind::Kind;
-pub use output::{Output, folder_of};
-pub use place::{Crs, Place};
+pub use output::{Output, folder_of, is_same_file};
+pub use place::Place;
 pub use project::Project;
 pub use saved::{Format, Saved};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Crs;
 use super::resample::Frame;
 use crate::error::{Result, refuse};
 
@@ -14,17 +15,6 @@ pub struct Place {
     pub step: [f64; 2],
     /// The coordinate system, if the file named one.
     pub crs: Option<Crs>,
-}
-
-/// A coordinate system, as GeoTIFF keys. They pass through unchanged, so any system survives.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Crs {
-    /// Tag 34735, less its header: key, the tag that holds its value, count, and value or offset.
-    pub keys: Vec<[u16; 4]>,
-    /// Tag 34736.
-    pub doubles: Vec<f64>,
-    /// Tag 34737.
-    pub text: String,
 }
 
 impl Place {
@@ -61,21 +51,24 @@ impl Place {
         Ok(())
     }
 
+    /// Whether its coordinates mean anything. Those of a grid of some rows that was put at the origin for want
+    /// of any do not.
+    pub(super) fn is_on_earth(&self, rows: usize) -> bool {
+        let ([west, north], [dx, dy]) = (self.corner, self.step);
+        let is_at_origin = west.abs() <= dx && north.abs().min((north - dy * rows as f64).abs()) <= dy;
+        !is_at_origin || self.crs.as_ref().is_some_and(|crs| *crs != Crs::local())
+    }
+
+    /// Another grid of the same system, measured in this one's cells.
+    pub(super) fn frame_of(&self, other: &Self, size: (usize, usize)) -> Frame {
+        let step = glam::DVec2::from(self.step);
+        let offset = glam::DVec2::new(other.corner[0] - self.corner[0], self.corner[1] - other.corner[1]);
+        Frame { size, corner: offset / step, step: glam::DVec2::from(other.step) / step }
+    }
+
     /// The place of another grid over the same ground.
     pub(super) fn reframed(&self, frame: &Frame) -> Self {
         let step = [self.step[0] * frame.step.x, self.step[1] * frame.step.y];
         Self { corner: self.locate(frame.corner), step, crs: self.crs.clone() }
-    }
-}
-
-impl Crs {
-    /// A plane measured in metres.
-    pub(super) fn local() -> Self {
-        Self { keys: vec![[1025, 0, 1, 1], [3076, 0, 1, 9001]], ..Self::default() }
-    }
-
-    /// Whether [`Self::text`] may hold a letter.
-    pub(super) fn allows(letter: char) -> bool {
-        letter == ' ' || letter.is_ascii_graphic()
     }
 }

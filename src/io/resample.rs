@@ -2,6 +2,8 @@
 //!
 //! The filter is separable, so a sample costs a few multiplications however large the raster is.
 
+use std::ops::Range;
+
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -22,6 +24,15 @@ impl Frame {
     pub fn spanning(from: (usize, usize), size: (usize, usize)) -> Self {
         let step = DVec2::new(from.0 as f64 / size.0 as f64, from.1 as f64 / size.1 as f64);
         Self { size, corner: DVec2::ZERO, step }
+    }
+
+    /// The new columns and rows whose centres lie on an old grid of some size.
+    pub fn within(&self, (width, height): (usize, usize)) -> [Range<usize>; 2] {
+        [(0, width, self.size.0), (1, height, self.size.1)].map(|(axis, old, new)| {
+            let first_past =
+                |edge: f64| (((edge - self.corner[axis]) / self.step[axis] - 0.5).ceil() as usize).min(new);
+            first_past(0.0)..first_past(old as f64)
+        })
     }
 }
 
@@ -62,6 +73,23 @@ pub(super) fn resample<T: Sync, U: Clone + Default + Send>(
     samples
 }
 
+/// As [`resample`], but a sample whose centre lies off the raster is NaN.
+pub(super) fn resample_within<T: Sync, U: Clone + Default + Send>(
+    cells: &Raster<T>,
+    frame: &Frame,
+    value: impl Fn(&T) -> f64 + Sync,
+    store: impl Fn(f64) -> U + Sync,
+) -> Raster<U> {
+    let mut samples = resample(cells, frame, value, &store);
+    let [columns, rows] = frame.within(cells.size());
+    for (y, row) in samples.cells_mut().chunks_mut(frame.size.0).enumerate() {
+        let inside = if rows.contains(&y) { columns.clone() } else { 0..0 };
+        row[..inside.start].fill(store(f64::NAN));
+        row[inside.end..].fill(store(f64::NAN));
+    }
+    samples
+}
+
 /// The mean of the cells that have data, by their positive weights.
 fn beside_nodata<T>(cells: &Raster<T>, column: &Taps, row: &Taps, value: impl Fn(&T) -> f64) -> f64 {
     if value(&cells[(column.nearest, row.nearest)]).is_nan() {
@@ -85,7 +113,7 @@ fn taps(count: usize, corner: f64, step: f64, cells: usize) -> Vec<Taps> {
         t if t < 2.0 => t * (t * (2.5 - 0.5 * t) - 4.0) + 2.0,
         _ => 0.0,
     };
-    let (last, scale) = (cells - 1, step.max(1.0));
+    let (last, scale) = (cells - 1, step.clamp(1.0, cells as f64));
     let sample = |index: usize| {
         let at = (corner + (index as f64 + 0.5) * step - 0.5).clamp(-0.5, last as f64 + 0.5);
         let reach = (at - 2.0 * scale).floor() as isize + 1..=(at + 2.0 * scale).floor() as isize;

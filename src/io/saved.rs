@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{folder_of, in_file, output, read_text, to_json};
+use super::{in_file, read_text, to_json};
 use crate::error::{Error, Result, refuse};
 use crate::random::MAX_SEED;
 use crate::{GENERATOR, Settings};
@@ -110,7 +110,6 @@ impl Format {
 
     /// Reads a file, or the file of the usual name in a folder. Errors name the file.
     pub fn read<T: DeserializeOwned>(&self, path: &Path) -> Result<Saved<T>> {
-        output::recover(folder_of(path))?;
         let path = self.locate(path);
         let text = read_text(&path, self.max_bytes)?;
         in_file(&path, || self.parse(&text))

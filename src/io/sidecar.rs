@@ -1,10 +1,11 @@
 //! The part of `import.json` that lets an exported heightmap be read again.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Place, folder_of, in_file, output, read_text};
+use super::{Format, Place, folder_of, in_file, read_text};
 use crate::error::{Result, refuse};
 use crate::raster;
 
@@ -30,22 +31,41 @@ impl Sidecar {
     pub const FORMAT: Format = Format { name: "import", version: 2, max_bytes: 1 << 20 };
     pub const HOLES: &str = "holes.png";
 
+    /// The name that an export's file takes when a later export in its folder needs `import.json`.
+    pub fn long_name(subject: &str, target: &str) -> String {
+        format!("import-{subject}-{target}.json")
+    }
+
+    /// The names in a folder that may be sidecars', the newest first.
+    pub fn names_in(folder: &Path) -> Vec<String> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let long = names.filter(|name| name.starts_with("import-") && name.ends_with(".json"));
+        [Self::FORMAT.file_name()].into_iter().chain(BTreeSet::from_iter(long)).collect()
+    }
+
     /// The sidecar that describes a file, if Quell wrote one beside it.
     pub fn beside(file: &Path) -> Result<Option<Self>> {
-        output::recover(folder_of(file))?;
-        let path = file.with_file_name(Self::FORMAT.file_name());
         let name = file.file_name().and_then(|name| name.to_str());
-        // Another tool's file of that name is none of our business.
-        let text = read_text(&path, Self::FORMAT.max_bytes).ok().filter(|text| Self::FORMAT.matches(text));
-        let Some(text) = text else { return Ok(None) };
-        in_file(&path, || {
-            let sidecar: Self = Self::FORMAT.parse(&text)?.body;
-            raster::check_size(sidecar.width, sidecar.height)?;
-            sidecar.place.check()?;
-            if sidecar.min_m > sidecar.max_m {
-                refuse!("min_m is above max_m");
+        for path in Self::names_in(folder_of(file)).into_iter().map(|name| file.with_file_name(name)) {
+            // Another tool's file of that name is none of our business.
+            let text =
+                read_text(&path, Self::FORMAT.max_bytes).ok().filter(|text| Self::FORMAT.matches(text));
+            let sidecar = text.map(|text| in_file(&path, || Self::parse(&text))).transpose()?;
+            if let Some(sidecar) = sidecar.filter(|sidecar| sidecar.heightmap.as_deref() == name) {
+                return Ok(Some(sidecar));
             }
-            Ok(Some(sidecar).filter(|sidecar| sidecar.heightmap.as_deref() == name))
-        })
+        }
+        Ok(None)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let sidecar: Self = Self::FORMAT.parse(text)?.body;
+        raster::check_size(sidecar.width, sidecar.height)?;
+        sidecar.place.check()?;
+        if sidecar.min_m > sidecar.max_m {
+            refuse!("min_m is above max_m");
+        }
+        Ok(sidecar)
     }
 }

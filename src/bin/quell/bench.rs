@@ -46,8 +46,9 @@ pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let mut request = report::project(&args.common, &args.sources, Product::Region)?.request;
     let settings = request.settings.clone();
-    let output = args.common.output(&args.out).sparing(&args.peer).sparing(args.sources.files());
-    output.check(&["bench.json", "bench.svg"])?;
+    let output =
+        report::output(&args.out, &args.common.config).sparing(&args.peer).sparing(args.sources.files());
+    quell::io::bench::check_output(&output)?;
     let mut requests = vec![request.clone()];
     let from_files = args.sources.project.is_some() || args.sources.files().next().is_some();
     let just_one = from_files || args.common.size.is_some();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use quell::Result;
 use quell::flags::{Common, Product, Sources};
-use quell::io::board::{FILE_NAMES, RegionFrame, SavedBoard, summary};
+use quell::io::board::{RegionFrame, SavedBoard, check_output, summary};
 use quell::io::{Output, Project};
 use quell::pipeline::board::Board;
 use serde_json::json;
@@ -28,13 +28,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     args.common.start_threads()?;
     let project = report::project(&args.common, &args.sources, Product::Board)?;
-    let output = args.common.output(&args.out).sparing(args.sources.files());
+    let output = report::output(&args.out, &args.common.config).sparing(args.sources.files());
     build(&project, &args.common, output, &args.report)
 }
 
 /// Erodes a project, lays out its board and saves it.
 pub fn build(project: &Project, common: &Common, output: Output, report: &Report) -> Result<()> {
-    output.check(&FILE_NAMES)?;
+    check_output(&output)?;
     let request = &project.request;
     Board::check_request(request)?;
     let eroded = report::erode(&mut common.eroder(), request)?;

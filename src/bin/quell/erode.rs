@@ -26,8 +26,8 @@ pub fn run(args: Args) -> quell::Result<()> {
     args.common.start_threads()?;
     let started = Instant::now();
     let project = report::project(&args.common, &args.sources, Product::Region)?;
-    let output = args.common.output(&args.out).sparing(args.sources.files());
-    output.check(&Vec::from_iter(project.file_names(true).iter().map(String::as_str)))?;
+    let output = report::output(&args.out, &args.common.config).sparing(args.sources.files());
+    project.check_output(&output)?;
     let read = started.elapsed();
 
     let eroded = report::erode(&mut args.common.eroder(), &project.request)?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use quell::flags::{Common, hide};
 use quell::io::board::SavedBoard;
-use quell::io::export::{Options, Subject, Target, export};
-use quell::io::{self, Kind, Output, Project};
+use quell::io::export::{Options, Overlay, Subject, Target, export};
+use quell::io::{self, Kind, Project};
 use quell::{Result, refuse};
 
 use crate::report::{self, Bar, Report};
@@ -13,7 +13,7 @@ use crate::report::{self, Bar, Report};
 /// Convert a region, board or stage for an engine or a GIS tool
 #[derive(clap::Args)]
 #[command(mut_args(hide(&["seed", "preset", "config", "set"])))]
-#[command(mut_arg("size", |size| size.value_name("N").help("Samples along the longer side")))]
+#[command(mut_arg("size", |size| size.value_name("N").help("Samples along the longer side; for png and raw, exactly N or WxH")))]
 pub struct Args {
     /// A result's folder, or its region.json, board.json or stage.json
     #[arg(value_name = "DIR")]
@@ -27,9 +27,12 @@ pub struct Args {
     /// Double the resolution and cut new ravines, N times
     #[arg(long, value_name = "N", default_value_t = 0)]
     detail: u32,
-    /// For a square target, cut the longer side instead of padding the shorter
+    /// Where the target's shape is not the ground's, cut one side instead of padding the other
     #[arg(long)]
     crop: bool,
+    /// Write a GeoTIFF on the grid of this heightmap or these tiles, such as the result's input
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    like: Vec<PathBuf>,
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
@@ -42,13 +45,20 @@ pub fn run(args: Args) -> Result<()> {
         refuse!("an export keeps its result's seed and knobs: make the result again to change them");
     }
     common.start_threads()?;
-    let size = common.size.map(|(width, height)| width.max(height) as usize);
-    let options = Options { target: args.to, detail: args.detail, size, crop: args.crop };
+    let (size, rows) = match common.size.map(|(width, height)| (width as usize, height as usize)) {
+        Some((width, height)) if args.to.takes_any_shape() => (Some(width), Some(height)),
+        size => (size.map(|(width, height)| width.max(height)), None),
+    };
+    let like = (!args.like.is_empty()).then(|| Overlay::of(&args.like)).transpose()?;
+    let options = Options { target: args.to, detail: args.detail, size, rows, crop: args.crop, like };
     options.check()?;
     let path = &args.result;
     let folder = io::folder_of(path);
-    let output = Output::new(args.out.unwrap_or_else(|| folder.join(args.to.name())));
-    let output = output.sparing([path.clone(), folder.join("height.tif")]);
+    let output = report::output(
+        args.out.unwrap_or_else(|| folder.join(args.to.name())),
+        [path.clone(), folder.join("height.tif")],
+    );
+    let output = output.sparing(&args.like);
     output.check(&[])?;
 
     let mut eroder = common.eroder();

@@ -14,8 +14,9 @@ use crate::report::{self, Report};
 #[derive(clap::Args)]
 #[command(mut_args(hide(&["seed", "preset", "config", "set", "size", "backend"])))]
 pub struct Args {
-    /// A GeoTIFF, ESRI ASCII grid, .hgt, PNG, EXR or RAW file
-    file: PathBuf,
+    /// A heightmap, or adjacent tiles of one: a GeoTIFF, another grid, a picture or RAW, zipped or not
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -26,13 +27,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> quell::Result<()> {
     args.common.start_threads()?;
-    if Kind::of(&args.file)? != Kind::Heightmap {
-        refuse!(
-            "{} is not an elevation file, but one of Quell's own: open it with quell-viewer, or convert it with quell export",
-            args.file.display()
-        );
+    for file in &args.files {
+        if Kind::of(file)? != Kind::Heightmap {
+            refuse!(
+                "{} is not an elevation file, but one of Quell's own: open it with quell-viewer, or convert it with quell export",
+                file.display()
+            );
+        }
     }
-    let heightmap = Heightmap::read(&args.file, &args.reading.hints())?;
+    let heightmap = Heightmap::read_tiles(&args.files, &args.reading.hints())?;
     let Summary { min_m, max_m, mean_m, nodata_cells } = heightmap.summary();
     let (width, height) = heightmap.heights.size();
     let Heightmap { kind, cell_m, place, missing, .. } = heightmap;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use quell::hex::Tile;
 use quell::io::board::{FORMAT, SavedBoard};
-use quell::io::{Output, folder_of};
+use quell::io::{folder_of, is_same_file};
 use quell::layout::Regeneration;
 use quell::{Result, refuse};
 
-use crate::report::Report;
+use crate::report::{self, Report};
 
 /// Regenerate a board's nodes and trails round the player
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let mut saved = SavedBoard::read(&args.board)?;
-    crate::report::note_generator("the board", saved.generator);
+    report::note_generator("the board", saved.generator);
     let kind = if args.fear { Regeneration::Fear } else { Regeneration::Partial };
     saved.board = saved.board.regenerate(args.at, kind, &args.keep)?;
     // Under another name, it would replace some other board.
@@ -46,5 +46,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.out.is_none() && !file.ends_with(FORMAT.file_name()) {
         refuse!("{} is not named board.json, so give --out DIR for the result", file.display());
     }
-    crate::board::save(&saved, Output::new(args.out.as_deref().unwrap_or(folder_of(&file))), &args.report)
+    let folder = args.out.as_deref().unwrap_or(folder_of(&file));
+    let is_in_place = file.ends_with(FORMAT.file_name()) && is_same_file(folder, folder_of(&file));
+    let output = report::output(folder, (!is_in_place).then_some(&file)).revising(is_in_place);
+    crate::board::save(&saved, output, &args.report)
 }

@@ -2,12 +2,12 @@
 
 use std::io::{ErrorKind, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use quell::flags::{Common, Product, Sources};
-use quell::io::Project;
+use quell::io::{Output, Project};
 use quell::pipeline::{Eroded, Eroder, Progress, Request};
 use quell::{Error, GENERATOR, Result};
 
@@ -100,6 +100,19 @@ pub fn erode(eroder: &mut Eroder, request: &Request) -> Result<Eroded> {
         note(&format!("note: the CPU took over, with the same result, as {cause}"));
     }
     Ok(eroded)
+}
+
+/// A result in a folder, which spares some inputs and says where it moves any earlier work.
+pub fn output<'a>(
+    folder: impl Into<PathBuf>,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Output<'a> {
+    Output::new(folder).sparing(inputs).on_set_aside(|to| {
+        note(&format!(
+            "note: the earlier files, which Quell may not be able to make again, are now in {}",
+            to.display()
+        ))
+    })
 }
 
 /// The project that the flags ask for, to erode now. It says what in the flags cannot act on the product.

@@ -8,7 +8,7 @@ use quell::stage::{Archetype, Plan, Stage};
 use quell::{Result, Settings, refuse};
 use serde_json::json;
 
-use crate::report::Report;
+use crate::report::{self, Report};
 
 /// Build a stage that a flock can always cross
 #[derive(clap::Args)]
@@ -42,15 +42,12 @@ pub fn run(args: Args) -> Result<()> {
             "--size is for regions: size a stage with --set stage.size_m=METRES and --set stage.cell=METRES"
         );
     }
-    crate::report::note_idle(&args.common.idle(
-        Product::Stage,
-        &args.common.request()?,
-        &Default::default(),
-    )?);
-    let output = args.common.output(args.out);
+    report::note_idle(&args.common.idle(Product::Stage, &args.common.request()?, &Default::default())?);
+    let output = report::output(args.out, &args.common.config);
     if let Some(count) = args.sheet {
-        let files =
-            output.bytes("campaign.png", io::stage::contact_sheet(seed, &settings, count)?.png()).commit()?;
+        const SHEET: &str = "campaign.png";
+        output.check(&[SHEET])?;
+        let files = output.bytes(SHEET, io::stage::contact_sheet(seed, &settings, count)?.png()).commit()?;
         let titles: Vec<_> = (0..count).map(|index| Plan::campaign(seed, index).title()).collect();
         return args.report.done(
             &json!({ "seed": seed, "stages": titles }),
@@ -66,6 +63,7 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Builds a stage, writes its files and reports.
 pub fn build(plan: &Plan, settings: &Settings, output: Output, report: &Report) -> Result<()> {
+    io::stage::check_output(&output)?;
     let stage = Stage::build(plan, settings)?;
     let files = io::stage::add_files(output, &stage).commit()?;
     let (length_m, obstacles) = (stage.corridor.length_m(), stage.obstacles.len());

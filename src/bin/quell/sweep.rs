@@ -51,8 +51,8 @@ pub fn run(args: Args) -> quell::Result<()> {
         seeds = shard.of(&seeds);
         out.push(format!("{}..{}", seeds.start, seeds.end));
     }
-    let output = args.common.output(args.out.unwrap_or(out)).sparing(args.sources.files());
-    output.check(&io::sweep::FILE_NAMES)?;
+    let output = report::output(args.out.unwrap_or(out), &args.common.config).sparing(args.sources.files());
+    io::sweep::check_output(&output)?;
     let sweep = Sweep {
         request: report::project(&args.common, &args.sources, Product::Board)?.request,
         seeds,

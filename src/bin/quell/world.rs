@@ -105,8 +105,7 @@ fn output<'a>(args: &Args, world: &World) -> Result<Output<'a>> {
     let beside_resumed = resumed.as_deref().map(io::folder_of);
     let folder = args.out.as_deref().or(beside_resumed).unwrap_or(Path::new("out/world"));
     let target = folder.join(FORMAT.file_name());
-    let is_resumed =
-        resumed.as_deref().is_some_and(|file| file.canonicalize().ok() == target.canonicalize().ok());
+    let is_resumed = resumed.as_deref().is_some_and(|file| io::is_same_file(file, &target));
     if !is_resumed && target.is_file() {
         let unread = |cause| {
             Error::Input(format!("{cause}; it may hold progress, so delete it or give another --out"))
@@ -119,7 +118,8 @@ fn output<'a>(args: &Args, world: &World) -> Result<Output<'a>> {
             );
         }
     }
-    Ok(args.common.output(folder).sparing(&args.rules))
+    Ok(report::output(folder, args.common.config.iter().chain(&args.rules))
+        .revising(is_resumed && !args.reset))
 }
 
 fn print_outcome(report: &Report, world: &World, found: &[Discovery], files: &[PathBuf]) -> Result<()> {
@@ -147,7 +147,7 @@ fn print_outcome(report: &Report, world: &World, found: &[Discovery], files: &[P
 }
 
 fn build_site(args: &Args, world: &World, region: &str, site: &str) -> Result<()> {
-    let output = args.common.output(args.out.as_deref().unwrap_or(Path::new("out/site")));
+    let output = report::output(args.out.as_deref().unwrap_or(Path::new("out/site")), &args.common.config);
     let output = output.sparing(args.rules.iter().chain(&args.resume));
     // The flags are applied again, so that they win over the site's own preset.
     match Destination::of(world.region(region)?.site(site)?, &world.settings)? {

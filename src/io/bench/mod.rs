@@ -4,13 +4,16 @@ mod plot;
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, MAX_TYPED_BYTES, Output, in_file, read_text};
+use super::output::{Earlier, Succession};
+use super::{Format, MAX_TYPED_BYTES, Output, Saved, in_file, read_text};
 use crate::pipeline::bench::Timing;
 use crate::{Error, Result, Settings};
 
 const FORMAT: Format = Format { name: "bench", version: 2, max_bytes: MAX_TYPED_BYTES };
+const FILE_NAMES: [&str; 2] = ["bench.json", "bench.svg"];
 
 /// The outcome of `quell bench`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -83,9 +86,24 @@ impl Peer {
     }
 }
 
+/// Refuses a folder that a benchmark could not be saved in. Call it before long work.
+pub fn check_output(output: &Output) -> Result<()> {
+    output.check_as(&succession(), &FILE_NAMES)
+}
+
+fn succession() -> Succession<'static> {
+    Succession::new("benchmark", |folder, recorded| {
+        Earlier::saved(folder, recorded, (FORMAT, &FILE_NAMES), |_: &Saved<IgnoredAny>| false)
+    })
+}
+
 impl Bench {
     /// Adds `bench.json` and `bench.svg` to a result.
     pub fn add_files<'a>(&self, seed: u64, settings: &Settings, output: Output<'a>) -> Output<'a> {
-        output.bytes("bench.json", FORMAT.to_json(seed, settings, self)).bytes("bench.svg", plot::svg(self))
+        let [json, svg] = FILE_NAMES;
+        output
+            .succeeding(succession())
+            .bytes(json, FORMAT.to_json(seed, settings, self))
+            .bytes(svg, plot::svg(self))
     }
 }

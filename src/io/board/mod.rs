@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use picture::{keys, map, picture, summary};
 
+use super::output::{Earlier, Succession};
 use super::{Format, Output, Place, Project, Saved, in_file, packed};
 use crate::Raster;
 use crate::error::{Result, refuse};
@@ -22,7 +23,23 @@ use crate::pipeline::board::Board;
 pub const FORMAT: Format = Format { name: "board", version: 2, max_bytes: 64 << 20 };
 
 /// The files of a board.
-pub const FILE_NAMES: [&str; 2] = ["board.json", "board.png"];
+const FILE_NAMES: [&str; 2] = ["board.json", "board.png"];
+
+/// Refuses a folder that a board could not be saved in. Call it before long work.
+pub fn check_output(output: &Output) -> Result<()> {
+    output.check_as(&succession(), &FILE_NAMES)
+}
+
+/// An earlier board is irreplaceable once it has been regenerated, as nothing records where the player stood.
+fn succession() -> Succession<'static> {
+    #[derive(Deserialize)]
+    struct Count {
+        count: u32,
+    }
+    Succession::new(FORMAT.name, |folder, recorded| {
+        Earlier::saved(folder, recorded, (FORMAT, &FILE_NAMES), |saved: &Saved<Count>| saved.body.count > 0)
+    })
+}
 
 /// The region that a board was cut from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,11 +174,12 @@ impl SavedBoard {
         Ok(FORMAT.to_sealed_json(self.generator, *seed, ground.settings(), &body))
     }
 
-    /// Adds [`FILE_NAMES`] to a result.
+    /// Adds `board.json` and `board.png` to a result.
     pub fn add_files<'a>(&'a self, output: Output<'a>) -> Result<Output<'a>> {
         let json = self.to_json()?;
         let stats = self.board.walks()?.stats();
-        Ok(output.saved(FORMAT, || json).made(FILE_NAMES[1], move || picture(&self.board, &stats).png()))
+        let output = output.succeeding(succession()).saved(FORMAT, || json);
+        Ok(output.made(FILE_NAMES[1], move || picture(&self.board, &stats).png()))
     }
 
     /// A point of the board in the region's coordinate system: east, north.

@@ -83,6 +83,10 @@ impl Scene for BoardScene<'_> {
         }
     }
 
+    fn mask_names(&self) -> Vec<&'static str> {
+        vec!["flow", "wear", "creeks", "trails", "pads", "woodland"]
+    }
+
     fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
         let mut masks =
             masks::by_draining(self, &self.spaced(self.cell_m(), crate::raster::MAX_SIDE), grid, erode)?;

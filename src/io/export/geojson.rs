@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 
 use super::Package;
 use super::scene::{Feature, Geometry, Samples, Scene};
-use crate::io::import::system_name;
-use crate::io::{Output, to_json};
+use crate::io::{Crs, Output, to_json};
 
 #[derive(Serialize)]
 #[serde(tag = "type")]
@@ -49,7 +48,11 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
     };
 
     let name = scene.identity().0;
-    let crs = system_name(anchor.crs.as_ref())
+    let crs = anchor
+        .crs
+        .clone()
+        .unwrap_or_else(Crs::local)
+        .name_for_gdal()
         .map(|system| json!({ "type": "name", "properties": { "name": system } }));
     let collection = Object::FeatureCollection {
         name,

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::scene::{Grid, Samples, Scene};
 use crate::erosion::field::{Colours, Layer};
-use crate::erosion::{Field, Model, Region, Usage};
+use crate::erosion::{Field, Model, Region};
 use crate::io::canvas::{ROUNDER, cover};
 use crate::layers::detail::Erode;
 use crate::{Raster, Result, fixed};
@@ -12,31 +12,17 @@ use crate::{Raster, Result, fixed};
 /// Masks by name.
 pub(super) type Masks = Vec<(&'static str, Raster<u8>)>;
 
-/// The name of every mask of any scene, besides those of fields.
-const NAMES: &[&str] = &[
-    "flow", "wear", "slope", "normals", "holes", "creeks", "water", "trails", "pads", "woodland", "rocks",
-    "corridor", "pens",
-];
-
-/// Whether some scene has a mask of a name.
-pub(super) fn is_name(name: &str) -> bool {
-    let is_masked = |field: &Field| field.spec().usage != Usage::Input && *field != Field::Height;
-    NAMES.contains(&name) || Field::ALL.into_iter().filter(is_masked).any(|field| field.name() == name)
-}
+/// The slope of white in `slope`. It is the same in every export, so that a material made for one suits all.
+pub(super) const SLOPE_WHITE_DEG: f32 = 90.0;
 
 /// A share from 0 to 1 as a shade. NaN is black.
 pub(super) fn shade(share: f64) -> u8 {
     (255.0 * share + 0.5) as u8
 }
 
-/// A scene's masks with `slope`, all black where there is no data, and the slope of white in degrees.
-pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Result<(Masks, f64)> {
-    let on_data = |x, y| {
-        if samples.heights[(x, y)].is_nan() { f64::NAN } else { samples.gradient(x, y).length().into() }
-    };
-    let white_deg = libm::atan(near_greatest(samples.grid.size, on_data)).to_degrees().ceil().max(1.0);
-    let per_radian = white_deg.to_radians().recip() as f32;
-
+/// A scene's masks with `slope`, all black where there is no data.
+pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Result<Masks> {
+    let per_radian = SLOPE_WHITE_DEG.to_radians().recip();
     let mut masks = scene.masks(&samples.grid, erode)?;
     masks.push(("slope", samples.map_gradients(|rise| byte(255.0 * per_radian * incline(rise)))));
     for (_, mask) in masks.iter_mut().filter(|_| samples.summary.nodata_cells > 0) {
@@ -44,7 +30,7 @@ pub(super) fn all(scene: &dyn Scene, samples: &Samples, erode: &mut Erode) -> Re
             *shade = if height.is_nan() { 0 } else { *shade };
         }
     }
-    Ok((masks, white_deg))
+    Ok(masks)
 }
 
 /// A tangent-space normal map: red is east, and green is north or, as DirectX has it, south.
@@ -98,10 +84,14 @@ pub(super) fn of_drainage(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     ]
 }
 
-/// A mask for each further field of a region, under the field's name. White is about its greatest value.
-pub(super) fn of_fields(region: &Region, from: &Grid, grid: &Grid) -> Masks {
+/// A region's fields that have no mask of their own making.
+pub(super) fn further_fields(region: &Region) -> impl Iterator<Item = (Field, &dyn Layer)> {
     let has_own = |field| [Field::Height, Field::Area, Field::Water].contains(&field);
-    let further = region.layers().filter(|&(field, _)| field.spec().in_checksum && !has_own(field));
+    region.layers().filter(move |&(field, _)| field.spec().in_checksum && !has_own(field))
+}
+
+/// A mask for each of [`further_fields`], under the field's name. White is about its greatest value.
+pub(super) fn of_fields(region: &Region, from: &Grid, grid: &Grid) -> Masks {
     let mask = |(field, layer): (Field, &dyn Layer)| {
         let mut numbers = layer.numbers();
         if field.spec().colours == Colours::LogBlues {
@@ -110,7 +100,7 @@ pub(super) fn of_fields(region: &Region, from: &Grid, grid: &Grid) -> Masks {
         let white = near_greatest(numbers.size(), |x, y| numbers[(x, y)]);
         (field.name(), grid.resample((&numbers, from), |&number| number, |number| shade(number / white)))
     };
-    further.map(mask).collect()
+    further_fields(region).map(mask).collect()
 }
 
 /// [`of_drainage`] for a scene that keeps none, by routing water over its heights on the grid `from`.

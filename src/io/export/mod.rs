@@ -4,10 +4,12 @@
 //! the grid, row order and scale that its importer expects, and `import.json` gives the numbers to type.
 
 mod board;
+mod earlier;
 mod engines;
 mod geojson;
 mod geotiff;
 mod gltf;
+mod godot;
 mod masks;
 mod region;
 mod scene;
@@ -15,17 +17,18 @@ mod stage;
 mod target;
 mod tiled;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use self::board::BoardScene;
+use self::earlier::Newcomer;
 use self::region::RegionScene;
 use self::scene::{Samples, Scene};
 use self::stage::StageScene;
-pub use self::target::{Options, Target};
+pub use self::target::{Options, Overlay, Target};
 use super::board::SavedBoard;
 use super::canvas::rounded;
 use super::sidecar::Sidecar;
@@ -65,11 +68,9 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
     if options.target == Target::Tiled && !matches!(subject, Subject::Board(_)) {
         refuse!("only a board has tiles: make one with quell board, or choose another target");
     }
-    if options.target == Target::Geotiff {
-        output.check(&["height.tif"])?;
-    }
     match subject {
         Subject::Region(project, coarse) => {
+            check_output(&RegionScene::new(project, coarse), options, &output)?;
             let fine = (options.detail > 0)
                 .then(|| with_detail(&project.request, coarse, options.detail, erode))
                 .transpose()?;
@@ -78,17 +79,49 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
         }
         Subject::Board(saved) => {
             let layers = saved.board.layers();
-            let fine =
-                (options.detail > 0).then(|| detail::board(saved.board.seed, &layers, options.detail, erode));
-            write(&BoardScene { saved, layers: &layers, fine: fine.transpose()? }, options, erode, output)
+            let mut scene = BoardScene { saved, layers: &layers, fine: None };
+            check_output(&scene, options, &output)?;
+            if options.detail > 0 {
+                scene.fine = Some(detail::board(saved.board.seed, &layers, options.detail, erode)?);
+            }
+            write(&scene, options, erode, output)
         }
         Subject::Stage(_) if options.detail > 0 => {
             refuse!(
                 "a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell"
             )
         }
-        Subject::Stage(stage) => write(&StageScene(stage), options, erode, output),
+        Subject::Stage(stage) => {
+            check_output(&StageScene(stage), options, &output)?;
+            write(&StageScene(stage), options, erode, output)
+        }
     }
+}
+
+/// Refuses a folder in which something is in the way of a scene's files, before any of them is made.
+fn check_output(scene: &dyn Scene, options: &Options, output: &Output) -> Result<()> {
+    let (subject, target) = (scene.identity().0, options.target);
+    let with_masks = |heightmap: &str, ending: &str| {
+        let masks = scene.mask_names().into_iter().chain(["slope"]).map(|mask| format!("{mask}.{ending}"));
+        Vec::from_iter(masks.chain([heightmap.into()]))
+    };
+    let files = match target {
+        Target::Gltf => vec![format!("{subject}.glb")],
+        Target::Geojson => vec![format!("{subject}.geojson")],
+        Target::Tiled => tiled::FILE_NAMES.map(String::from).into(),
+        Target::Geotiff => with_masks(geotiff::HEIGHTS, "tif"),
+        engine => {
+            let mut files = with_masks(engines::heightmap(engine), "png");
+            files.push(engines::NORMALS.into());
+            if scene.has_nodata() || options.grid(scene).1 == "padded" {
+                files.push(Sidecar::HOLES.into());
+                files.extend((engine == Target::Godot).then(|| godot::CONTROL.into()));
+            }
+            files
+        }
+    };
+    let names = Vec::from_iter(files.iter().cloned().chain([Sidecar::FORMAT.file_name()]));
+    output.check_as(&Newcomer { subject, target: target.name(), files }.succession(), &names)
 }
 
 fn with_detail(request: &Request, coarse: &Region, levels: u32, erode: &mut Erode) -> Result<Arc<Region>> {
@@ -120,42 +153,20 @@ struct Import {
 }
 
 fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output) -> Result<Exported> {
-    let natural = scene.grid();
-    let long = natural.size.0.max(natural.size.1);
-    let (grid, fit) = match options.target.sides() {
-        Some(sides) => {
-            // A region's finest detail looks better shrunk than stretched. Other cells are all kept, or nearly.
-            let least =
-                if options.detail > 0 && scene.board().is_none() { 7 * long / 10 } else { 19 * long / 20 };
-            let enough = sides.iter().find(|&&side| side >= least).unwrap_or(&sides[sides.len() - 1]);
-            let fit = if options.crop { "cropped" } else { "padded" };
-            let square = natural.size.0 == natural.size.1;
-            (
-                natural.square(options.size.unwrap_or(*enough), options.crop),
-                if square { "whole" } else { fit },
-            )
-        }
-        None if matches!(options.target, Target::Gltf | Target::Tiled | Target::Geojson) => {
-            (natural.resized(options.size.unwrap_or(scene.mesh_side())), "whole")
-        }
-        None => (natural.resized(options.size.unwrap_or(long)), "whole"),
-    };
+    let (grid, fit) = options.grid(scene);
     raster::check_memory(grid.size, options.target.least_bytes_a_sample())?;
     let samples = Samples::new(scene, grid)?;
     let Package { output, sidecar, importer } = match options.target {
-        Target::Unreal | Target::Unity | Target::Godot => {
-            engines::package(options.target, scene, &samples, erode, output)?
-        }
         Target::Gltf => gltf::package(scene, &samples, output)?,
         Target::Tiled => tiled::package(scene, &samples, output),
         Target::Geojson => geojson::package(scene, &samples, output),
-        Target::Geotiff => geotiff::package(scene, &samples, erode, output)?,
+        Target::Geotiff => geotiff::package(scene, &samples, options.like.as_ref(), erode, output)?,
+        engine => engines::package(engine, scene, &samples, erode, output)?,
     };
 
     let files: Vec<String> = output.names().map(String::from).collect();
-    let output =
-        stale_files(output.folder(), &files).iter().fold(output, |output, name| output.dropping(name));
     let (subject, seed, settings) = scene.identity();
+    let output = Newcomer { subject, target: options.target.name(), files: files.clone() }.settle(output);
     let import = Import {
         target: options.target.name(),
         subject,
@@ -168,22 +179,6 @@ fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output
     let json = Sidecar::FORMAT.to_json(seed, settings, &import);
     let files = output.bytes(&Sidecar::FORMAT.file_name(), json).commit()?;
     Ok(Exported { files, summary: import.summary(), import: serde_json::json!(import) })
-}
-
-/// The files of an earlier export to the same folder that this one does not replace.
-fn stale_files(folder: &Path, fresh: &[String]) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Listing {
-        files: Vec<String>,
-    }
-    let listed = Sidecar::FORMAT.read::<Listing>(folder).map_or(Vec::new(), |saved| saved.body.files);
-    // Masks only: they would not match the new heights, while another target's own files still stand alone.
-    let is_mask = |name: &str| {
-        name.split_once('.')
-            .is_some_and(|(stem, ending)| masks::is_name(stem) && ["png", "tif"].contains(&ending))
-    };
-    let masks_are_replaced = fresh.iter().any(|name| is_mask(name));
-    listed.into_iter().filter(|name| masks_are_replaced && is_mask(name) && !fresh.contains(name)).collect()
 }
 
 /// A value as one would type it into a form.
@@ -199,15 +194,21 @@ impl Import {
     fn summary(&self) -> String {
         let Sidecar { width, height, cell_m, min_m, max_m, .. } = self.sidecar;
         let fit = match self.fit {
-            "padded" => ", padded to a square (--crop cuts instead)",
-            "cropped" => ", cropped to a square",
+            "padded" if self.target == Target::Godot.name() => ", padded with holes to whole regions",
+            "padded" => ", padded to that shape (--crop cuts instead)",
+            "cropped" => ", cropped to that shape",
             _ => "",
         };
         let numbers = self.importer.as_object().into_iter().flatten();
         let numbers: String =
             numbers.map(|(name, value)| format!("\n  {name}: {}", to_type(value))).collect();
+        let model = self.importer.get("units_per_m").map_or(String::new(), |scale| {
+            format!(
+                "\nThe engine cannot hold it at its true size, so these numbers make a metre {scale} units"
+            )
+        });
         format!(
-            "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}",
+            "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}{model}",
             self.subject, self.target
         )
     }

@@ -12,7 +12,7 @@ use crate::io::canvas::Colour;
 use crate::io::region::reaches;
 use crate::layers::creek_width_m;
 use crate::layers::detail::Erode;
-use crate::{Raster, Result, Settings};
+use crate::{Raster, Result, Settings, fixed};
 
 pub(super) struct RegionScene<'a> {
     project: &'a Project,
@@ -66,8 +66,18 @@ impl Scene for RegionScene<'_> {
         Anchor::new(&coarse, &self.project.place_or_local())
     }
 
+    fn has_nodata(&self) -> bool {
+        self.region.heights.cells().contains(&fixed::NODATA)
+    }
+
     fn heights(&self, grid: &Grid) -> Raster<f32> {
         grid.heights((&self.region.heights, &self.grid()))
+    }
+
+    fn mask_names(&self) -> Vec<&'static str> {
+        let further = masks::further_fields(self.region).map(|(field, _)| field.name());
+        let water = self.region.water_depths().map(|_| "water");
+        ["flow", "wear", "creeks"].into_iter().chain(water).chain(further).collect()
     }
 
     fn masks(&self, grid: &Grid, _: &mut Erode) -> Result<Masks> {

@@ -30,8 +30,15 @@ pub(super) trait Scene: Sync {
 
     fn anchor(&self) -> Anchor;
 
+    fn has_nodata(&self) -> bool {
+        false
+    }
+
     /// Heights in metres, NaN where there is no data.
     fn heights(&self, grid: &Grid) -> Raster<f32>;
+
+    /// The names of [`Self::masks`], which take long to make.
+    fn mask_names(&self) -> Vec<&'static str>;
 
     /// Every mask but those that follow from the samples alone.
     fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks>;
@@ -94,14 +101,14 @@ impl Grid {
         Self { first: self.first, cell_m, size: (steps.x as usize + 1, steps.y as usize + 1) }
     }
 
-    /// A square grid that spans the longer side, or if `crop` the shorter, and is centred on the other.
-    pub fn square(&self, side: usize, crop: bool) -> Self {
-        let extent = self.extent();
-        let span_m = if crop { extent.min_element() } else { extent.max_element() };
-        let cell_m = span_m / (side - 1) as f64;
+    /// A grid of a size that spans one side, and is centred on the other: beyond its ends, or if `crop` within.
+    pub fn fitted(&self, size: (usize, usize), crop: bool) -> Self {
+        let steps = DVec2::new((size.0 - 1) as f64, (size.1 - 1) as f64);
+        let cells_m = self.extent() / steps;
+        let cell_m = if crop { cells_m.min_element() } else { cells_m.max_element() };
         // A whole number of steps puts points on the old ones wherever the spacing allows.
-        let shift = (0.5 * (extent - span_m) / cell_m).round() * cell_m;
-        Self { first: self.first + shift, cell_m, size: (side, side) }
+        let shift = (0.5 * (self.extent() / cell_m - steps)).round() * cell_m;
+        Self { first: self.first + shift, cell_m, size }
     }
 
     /// Samples a raster that lies on another grid.

@@ -42,6 +42,10 @@ impl Scene for StageScene<'_> {
         grid.heights((&self.0.heights, &self.grid()))
     }
 
+    fn mask_names(&self) -> Vec<&'static str> {
+        vec!["flow", "wear", "water", "corridor", "pens", "woodland", "rocks"]
+    }
+
     fn masks(&self, grid: &Grid, erode: &mut Erode) -> Result<Masks> {
         let stage = self.0;
         let disc = |at: Point, radius_m: f64| [(DVec2::from(at), 2.0 * radius_m); 2];

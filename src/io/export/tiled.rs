@@ -15,6 +15,7 @@ use crate::io::{Output, to_json};
 const TILE_PX: (usize, usize) = (64, 56);
 const SIDE_PX: usize = 32;
 const TILESET: &str = "tiles.png";
+pub(super) const FILE_NAMES: [&str; 2] = ["board.tmj", TILESET];
 
 /// Ground tiles, from the lowest band of height to the highest. The creek and margin tiles follow.
 const BANDS: usize = 16;
@@ -71,7 +72,7 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
         }],
         "layers": layers,
     });
-    let output = output.bytes("board.tmj", to_json(&map)).file(TILESET, |file| {
+    let output = output.bytes(FILE_NAMES[0], to_json(&map)).file(TILESET, |file| {
         let pixels = tileset();
         write_png(file, pixels.size(), ColorType::Rgba, pixels.cells().as_flattened())
     });

@@ -6,14 +6,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::keys;
-use super::stored::{Stored, USUAL_NODATA, Values, allocate, check_claim};
+use super::source::Format;
+use super::stored::{Stored, Values, allocate, check_claim};
 use crate::error::{Result, refuse, suggestion};
-use crate::io::input::{decode, unreadable};
-use crate::io::{MAX_TYPED_BYTES, Place, read_text};
-
-/// The largest grid file: 16 bytes a cell at the largest size.
-const MAX_BYTES: u64 = 4 << 30;
+use crate::io::Place;
+use crate::io::input::{decode, read_bytes, unreadable};
+use crate::raster;
 
 const NAMES: [&str; 10] = [
     "ncols",
@@ -38,28 +36,26 @@ pub(super) fn read(mut file: impl BufRead, length: u64, path: &Path) -> Result<S
     // The header is judged from the file's first block, so that a false one costs nothing.
     let (width, height) = Header::parse(&decode(file.fill_buf().map_err(unreadable)?))?.0.size()?;
     check_claim((width, height), length / 2, 1)?;
-    let bytes = crate::io::input::read_bytes(path, MAX_BYTES)?;
+    let bytes = read_bytes(path, Format::Ascii.max_bytes())?;
     let text = decode(&bytes);
     let (header, body) = Header::parse(&text)?;
-    let mut place = header.place(height)?;
+    let place = header.place(height)?;
 
     check_commas(&text)?;
 
     let mut cells = allocate(width, height)?;
     read_cells(&text, body, cells.cells_mut(), (width, height))?;
-    let nodata = *header.0.get("nodata_value").unwrap_or(&USUAL_NODATA) as f32;
-    cells.cells_mut().iter_mut().filter(|cell| **cell as f32 == nodata).for_each(|cell| *cell = f64::NAN);
-    if let Some(prj) =
-        ["prj", "PRJ"].map(|ending| path.with_extension(ending)).iter().find(|prj| prj.is_file())
-    {
-        place.crs = keys::from_wkt(&read_text(prj, MAX_TYPED_BYTES)?);
-    }
-    Ok(Stored {
-        kind: "ESRI ASCII grid".into(),
-        cells,
-        values: Values::Heights { unit_m: None },
-        place: Some(place),
-    })
+    let mut stored = Stored { place: Some(place), ..Stored::new("ESRI ASCII grid", cells, Values::Heights) };
+    header.0.get("nodata_value").into_iter().for_each(|&nodata| stored.blank(nodata));
+    Ok(stored)
+}
+
+/// The most bytes that a grid could take, by the header in its first block.
+pub(super) fn most_bytes(start: &[u8]) -> Result<u64> {
+    const BYTES_A_CELL: usize = 64;
+    let (width, height) = Header::parse(&decode(start))?.0.size()?;
+    raster::check_size(width, height)?;
+    Ok((width * height * BYTES_A_CELL + (1 << 20)) as u64)
 }
 
 struct Header(BTreeMap<&'static str, f64>);
@@ -160,7 +156,7 @@ fn count_words(bytes: &[u8]) -> usize {
 }
 
 /// Refuses a grid whose every comma could as well group thousands.
-fn check_commas(text: &str) -> Result<()> {
+pub(super) fn check_commas(text: &str) -> Result<()> {
     if !text.contains(',') {
         return Ok(());
     }
@@ -180,7 +176,7 @@ fn check_commas(text: &str) -> Result<()> {
 
 /// A number with a decimal point or, as ArcGIS writes in many countries, a decimal comma.
 #[inline]
-fn number(word: &str) -> Option<f64> {
+pub(super) fn number(word: &str) -> Option<f64> {
     word.parse()
         .ok()
         .or_else(|| word.strip_suffix(',').is_none().then(|| word.replacen(',', ".", 1).parse().ok())?)
@@ -191,7 +187,7 @@ fn not_a_number(text: &str, word: &str) -> String {
 }
 
 /// A word of `text` in quotes, with its line.
-fn locate(text: &str, word: &str) -> String {
+pub(super) fn locate(text: &str, word: &str) -> String {
     format!("{:?} on line {}", shorten(word), text[..offset(text, word)].matches('\n').count() + 1)
 }
 

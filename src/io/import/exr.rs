@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 
 use exr::prelude::*;
 
-use super::stored::{Stored, allocate, check_claim, damaged};
+use super::stored::{Stored, Values, allocate, check_claim, damaged};
 use crate::error::refuse;
 
 /// No codec shrinks a flat picture by more than this.
@@ -38,5 +38,5 @@ pub(super) fn read(file: impl Read + Seek, length: u64) -> crate::Result<Stored>
     );
     let image = pixels.first_valid_layer().all_attributes().from_chunks(chunks).map_err(damaged)?;
     let Some(cells) = image.layer_data.channel_data.pixels else { refuse!("its first layer cannot be read") };
-    Ok(Stored::floats(format!("EXR, channel {name}"), cells))
+    Ok(Stored::new(format!("EXR, channel {name}"), cells, Values::Floats))
 }

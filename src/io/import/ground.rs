@@ -43,7 +43,8 @@ impl Heightmap {
         if let Some(at) = heights.cells().iter().position(|height| height.abs() > f64::from(fixed::LIMIT_M)) {
             let (x, y, height) = (at % stored.0, at / stored.0, heights.cells()[at]);
             refuse!(
-                "the height at column {x}, row {y} is {height:?} m, beyond ±{} m: if it means no data, give --nodata",
+                "the height at column {x}, row {y} is {height:?} m, beyond ±{} m: if it means no data, give --nodata; if \
+                 the numbers are shades, give --range LOW:HIGH",
                 fixed::LIMIT_M
             );
         }
@@ -141,7 +142,7 @@ impl Fit {
 fn fill_inner_voids(heights: &mut Raster<f64>) {
     const SMOOTHING_ROUNDS: usize = 24;
     let (width, height) = heights.size();
-    let voids = inner_voids(heights);
+    let voids = inner_voids(heights.map(|height| height.is_nan()));
     let cells = heights.cells_mut();
 
     // Each void cell takes the straight lines across its row and its column, the shorter counting more.
@@ -169,10 +170,9 @@ fn fill_inner_voids(heights: &mut Raster<f64>) {
     }
 }
 
-/// The indices, in order, of the NaN cells that no chain of sides or corners joins to the border.
-fn inner_voids(heights: &Raster<f64>) -> Vec<usize> {
-    let (width, height) = heights.size();
-    let mut unreached = heights.map(|height| height.is_nan());
+/// The indices, in order, of the void cells that no chain of sides or corners joins to the border.
+pub(super) fn inner_voids(is_void: Raster<bool>) -> Vec<usize> {
+    let ((width, height), mut unreached) = (is_void.size(), is_void);
     let (last_x, last_y) = (width as isize - 1, height as isize - 1);
     let rows = (0..=last_x).flat_map(|x| [(x, 0), (x, last_y)]);
     let mut front: Vec<_> = rows.chain((0..=last_y).flat_map(|y| [(0, y), (last_x, y)])).collect();

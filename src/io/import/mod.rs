@@ -1,37 +1,52 @@
 //! Reading other tools' heightmaps, as starting ground or as maps.
 //!
-//! A reader gives a `Stored` grid: the file's own numbers, and whatever it says about them.
-//! [`Heightmap::read`] settles units and scale from the file, its sidecar and the [`Hints`], and
+//! `source` picks a reader, which gives a `Stored` grid: the file's own numbers, and whatever it and its
+//! companions say about them. [`Heightmap::read`] settles units and scale from those and the [`Hints`], and
 //! [`Heightmap::to_ground`] makes square cells with no inner voids.
 
+mod archive;
 mod ascii;
+mod bil;
+mod colours;
+mod companions;
 mod exr;
-mod feet;
 mod geotiff;
 mod ground;
-mod keys;
 mod maps;
-mod png;
+mod picture;
 mod raw;
+mod scale;
+mod source;
 mod stored;
+mod tiff_cells;
+mod tiles;
+mod xyz;
 
 use std::path::Path;
 
-use self::stored::{Stored, Values};
-pub(super) use self::{geotiff::read_own as read_own_geotiff, keys::system_name};
-pub use self::{
-    ground::{Fit, StartingGround},
-    maps::read_map,
-};
+pub use self::colours::Encoding;
+pub use self::ground::{Fit, StartingGround};
+use self::stored::Stored;
+pub(super) use self::tiff_cells::read_own as read_own_geotiff;
+use self::tiles::Mosaic;
 use super::sidecar::Sidecar;
 use super::{Place, in_file};
 use crate::Raster;
 use crate::error::{Result, refuse};
 
-/// The extensions of the files that are read, for a file dialog.
-pub const EXTENSIONS: &[&str] = &["tif", "tiff", "asc", "hgt", "png", "exr", "raw", "r16", "r32"];
+const GRID_EXTENSIONS: &[&str] =
+    &["tif", "tiff", "asc", "hgt", "flt", "bil", "bip", "bsq", "xyz", "exr", "raw", "r16", "r32"];
+const PICTURE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "bmp", "webp"];
 
-const FOOT_M: f64 = 0.3048;
+/// The extensions of the files that are read, for a file dialog.
+pub fn extensions() -> Vec<&'static str> {
+    [GRID_EXTENSIONS, PICTURE_EXTENSIONS, &["zip", "gz"]].concat()
+}
+
+/// Whether a file is read as RAW, which says nothing of its own byte order or sign.
+pub fn is_raw(path: &Path) -> bool {
+    ["raw", "r16", "r32"].contains(&source::extension(path).as_str())
+}
 
 /// What a file may leave unsaid. Each field is a flag, and wins over the file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +65,14 @@ pub struct Hints {
     pub raw_size: Option<(u32, u32)>,
     /// `--south-first`: an image's first row is its southernmost.
     pub south_first: bool,
+    /// `--big-endian` or `--little-endian`: the byte order of a RAW file.
+    pub is_big_endian: Option<bool>,
+    /// `--signed` or `--unsigned`: whether a 16-bit RAW file holds heights that may be negative, or shades.
+    pub is_signed: Option<bool>,
+    /// `--encoding`: how a colour picture codes its heights.
+    pub encoding: Option<Encoding>,
+    /// The file holds a map's factors, which are never negative, and not heights.
+    pub is_map: bool,
 }
 
 /// The unit of a file's coordinates.
@@ -158,64 +181,52 @@ impl Summary {
 impl Heightmap {
     /// Reads a file of any kind. Errors name it.
     pub fn read(path: &Path, hints: &Hints) -> Result<Self> {
+        let tile = Self::read_heights(path, hints)?;
+        in_file(path, || tile.measured(hints))
+    }
+
+    /// Reads adjacent tiles of one grid as one heightmap, in any order. Ground that none covers has no data.
+    pub fn read_tiles(paths: &[impl AsRef<Path>], hints: &Hints) -> Result<Self> {
+        match paths {
+            [] => refuse!("no heightmap is given"),
+            [only] => return Self::read(only.as_ref(), hints),
+            _ => {}
+        }
+        let (mut mosaic, mut kinds, mut missing) = (Mosaic::default(), Vec::new(), Vec::new());
+        for path in paths.iter().map(AsRef::as_ref) {
+            let tile = Self::read_heights(path, hints)?;
+            mosaic.add(path, tile.heights, tile.place)?;
+            kinds.extend((!kinds.contains(&tile.kind)).then_some(tile.kind));
+            missing = Vec::from_iter(
+                tile.missing.into_iter().filter(|open| !missing.contains(open)).chain(missing.clone()),
+            );
+        }
+        let (heights, place) = mosaic.join()?;
+        let kind = format!("{} tiles: {}", paths.len(), kinds.join("; "));
+        Self { kind, heights, cell_m: None, place: Some(place), missing }.measured(hints)
+    }
+
+    /// A file's heights in metres. Its cells are not yet [measured](Self::measured).
+    fn read_heights(path: &Path, hints: &Hints) -> Result<Self> {
         let sidecar = Sidecar::beside(path)?;
         in_file(path, || {
             let mut hints = hints.clone();
-            if let Some(sidecar) = &sidecar {
+            if let Some(sidecar) = sidecar.as_ref().filter(|_| is_raw(path)) {
                 hints.raw_size = hints.raw_size.or(Some((sidecar.width as u32, sidecar.height as u32)));
                 hints.south_first |= sidecar.south_row_first;
+                hints.is_big_endian.get_or_insert(false);
+                hints.is_signed.get_or_insert(false);
             }
             let mut stored = Stored::read(path, &hints)?;
             if let Some(sidecar) = sidecar {
                 stored.apply_sidecar(path, sidecar, &mut hints)?;
             }
-            Self::settle(stored, &hints)
+            Self::in_metres(stored, &hints)
         })
     }
 
     /// The lowest, highest and mean heights.
     pub fn summary(&self) -> Summary {
         Summary::of(self.heights.cells().iter().copied())
-    }
-
-    fn settle(stored: Stored, hints: &Hints) -> Result<Self> {
-        let Stored { kind, mut cells, values, mut place } = stored;
-        let mut missing = Vec::new();
-        let units = place.as_mut().map(|place| keys::settle(place, cells.size(), hints.cell_unit));
-        let cell_m = match (hints.cell_m, place.as_ref().zip(units)) {
-            (Some(cell_m), _) => Some([cell_m; 2]),
-            (None, Some((place, Some(units)))) => Some(units.ground_cell_m(place, cells.height())?),
-            (None, unsettled) => {
-                missing.push(if unsettled.is_some() { Missing::CellUnit } else { Missing::CellSize });
-                None
-            }
-        };
-
-        let (offset, scale) = match (values, hints.range_m) {
-            (Values::Shades { white }, Some((low, high))) => (low, (high - low) / white),
-            (Values::Shades { .. }, None) => {
-                missing.push(Missing::Range);
-                (0.0, 1.0)
-            }
-            (Values::Heights { .. }, Some(_)) => {
-                refuse!("it holds real heights ({kind}), so leave out --range")
-            }
-            (Values::Heights { unit_m }, None) => {
-                let given = hints.height_unit.map(|unit| if unit == HeightUnit::Feet { FOOT_M } else { 1.0 });
-                if given.or(unit_m).is_none() && units.flatten().is_some_and(keys::Units::is_feet) {
-                    missing.push(Missing::HeightUnit);
-                }
-                (0.0, given.or(unit_m).unwrap_or(1.0))
-            }
-        };
-        if (offset, scale) != (0.0, 1.0) {
-            cells.cells_mut().iter_mut().for_each(|cell| *cell = offset + *cell * scale);
-        }
-        if let Some(crs) = place.as_mut().and_then(|place| place.crs.as_mut()) {
-            keys::restate(crs);
-        }
-        // A cell size that contradicts the file's would be lost on the way out, if the place stayed.
-        let place = place.filter(|_| hints.cell_m.is_none());
-        Ok(Self { kind, heights: cells, cell_m, place, missing })
     }
 }

@@ -1,23 +1,20 @@
-//! Files with no header: little-endian RAW, and SRTM `.hgt` tiles.
+//! Files with no header: RAW, and SRTM `.hgt` tiles.
 
 use std::io::Read;
 use std::path::Path;
 
-use super::keys;
+use super::Hints;
 use super::stored::{Stored, Values, allocate};
 use crate::error::{Result, refuse};
-use crate::io::Place;
 use crate::io::input::unreadable;
+use crate::io::{Crs, Place};
 use crate::{Raster, raster};
 
 /// `.r16` holds 16-bit shades and `.r32` floats. `.raw` holds whichever fits its length, or 8 bits.
-pub(super) fn read(
-    file: impl Read,
-    length: u64,
-    extension: &str,
-    size: Option<(u32, u32)>,
-) -> Result<Stored> {
+pub(super) fn read(file: impl Read, length: u64, extension: &str, hints: &Hints) -> Result<Stored> {
+    let size = hints.raw_size;
     let depths: &[u64] = match extension {
+        _ if hints.is_signed == Some(true) => &[2],
         "r16" => &[2],
         "r32" => &[4],
         _ => &[2, 4, 1],
@@ -42,20 +39,76 @@ pub(super) fn read(
             refuse!("its {length} bytes make no square: give --raw-size WxH, unless it is truncated")
         }
     };
-    let (cells, white) = match bytes {
-        1 => (samples(file, size, |[byte]| byte.into())?, 255.0),
-        2 => (samples(file, size, |bytes| u16::from_le_bytes(bytes).into())?, 65535.0),
+    let (is_big_endian, is_signed) = (hints.is_big_endian == Some(true), hints.is_signed == Some(true));
+    let (cells, values) = match bytes {
+        1 => (samples(file, size, |[byte]| f64::from(byte))?, Values::Shades { white: 255.0 }),
+        2 => {
+            let words =
+                samples(file, size, if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes })?;
+            check_words(&words, hints)?;
+            match is_signed {
+                true => (words.par_map(|&word| (word as i16).into()), Values::whole(16, true)),
+                false => (words.par_map(|&word| word.into()), Values::Shades { white: 65535.0 }),
+            }
+        }
         _ => {
-            let cells = samples(file, size, |bytes| f32::from_le_bytes(bytes).into())?;
-            return Ok(Stored::floats("RAW, 32-bit float".into(), cells));
+            let words =
+                samples(file, size, if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes })?;
+            let believable = |order: fn(u32) -> u32| {
+                let magnitudes =
+                    words.cells().iter().step_by(7).map(|&word| f32::from_bits(order(word)).abs());
+                magnitudes.filter(|magnitude| (1e-6..1e6).contains(magnitude)).count()
+            };
+            if hints.is_big_endian.is_none() && believable(u32::swap_bytes) > 2 * believable(|word| word) + 8
+            {
+                refuse!("{SWAPPED}");
+            }
+            (words.par_map(|&word| f32::from_bits(word).into()), Values::Floats)
         }
     };
-    Ok(Stored {
-        kind: format!("RAW, {}-bit", 8 * bytes),
+    Ok(Stored::new(
+        format!("RAW, {}-bit{}", 8 * bytes, if bytes == 4 { " float" } else { "" }),
         cells,
-        values: Values::Shades { white },
-        place: None,
-    })
+        values,
+    ))
+}
+
+const SWAPPED: &str = "it is noise if little-endian, and smooth if big-endian: give --big-endian or save it \
+    little-endian. --little-endian reads it as it is";
+
+/// Refuses 16-bit samples that would be far smoother in another byte order or sign than the one assumed.
+fn check_words(words: &Raster<u16>, hints: &Hints) -> Result<()> {
+    let rows = || (0..words.height()).step_by(words.height() / 128 + 1).map(|y| words.row(y));
+    let values = || rows().flatten().copied();
+    let variation = |value: &dyn Fn(u16) -> f64| -> f64 {
+        rows()
+            .flat_map(|row| row.array_windows())
+            .map(|&[west, east]| (value(west) - value(east)).abs())
+            .sum()
+    };
+    // A byte order is judged by its steps against its spread, as swapping changes the size of both.
+    let roughness = |value: &dyn Fn(u16) -> f64| {
+        let mean = values().map(value).sum::<f64>() / values().count() as f64;
+        variation(value) / values().map(|word| (value(word) - mean).abs()).sum::<f64>()
+    };
+    if hints.is_big_endian.is_none()
+        && values().count() >= 256
+        && roughness(&|word| word.into()) > (3.0 * roughness(&|word| word.swap_bytes().into())).max(0.03)
+    {
+        refuse!("{SWAPPED}");
+    }
+    // Pure white would be −1, but a picture of black and white is no such ground.
+    let has_negatives = values().any(|word| (0x8001..u16::MAX).contains(&word));
+    if hints.is_signed.is_none()
+        && !hints.is_map
+        && has_negatives
+        && (variation(&|word| word.into()) > 2.0 * variation(&|word| (word as i16).into()))
+    {
+        refuse!(
+            "it leaps from black to white, as signed heights do at sea level: give --signed, or --unsigned if it should"
+        );
+    }
+    Ok(())
 }
 
 /// A tile of one degree. Its name gives the centre of its south-west cell.
@@ -70,10 +123,10 @@ pub(super) fn read_hgt(file: impl Read, length: u64, path: &Path) -> Result<Stor
         south_west(&path.file_name().unwrap_or_default().to_string_lossy()).map(|[east, north]| Place {
             corner: [east - step / 2.0, north + 1.0 + step / 2.0],
             step: [step; 2],
-            crs: Some(keys::wgs84()),
+            crs: Some(Crs::wgs84()),
         });
-    let cells = samples(file, (side, side), |bytes| i16::from_be_bytes(bytes).into())?;
-    Ok(Stored { kind: "SRTM tile".into(), cells, values: Values::Heights { unit_m: Some(1.0) }, place })
+    let cells = samples(file, (side, side), |bytes| f64::from(i16::from_be_bytes(bytes)))?;
+    Ok(Stored { place, ..Stored::new("SRTM tile", cells, Values::Heights).in_metres() })
 }
 
 /// Longitude and latitude from a name that holds something like `N47E008`.
@@ -90,11 +143,11 @@ fn south_west(name: &str) -> Option<[f64; 2]> {
     name.as_bytes().windows(7).find_map(position)
 }
 
-fn samples<const BYTES: usize>(
+fn samples<T: bytemuck::Zeroable, const BYTES: usize>(
     mut file: impl Read,
     (width, height): (usize, usize),
-    value: impl Fn([u8; BYTES]) -> f64,
-) -> Result<Raster<f64>> {
+    value: impl Fn([u8; BYTES]) -> T,
+) -> Result<Raster<T>> {
     let mut cells = allocate(width, height)?;
     let mut line = vec![[0; BYTES]; width];
     for row in cells.cells_mut().chunks_mut(width) {

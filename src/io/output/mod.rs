@@ -1,6 +1,12 @@
-//! Writing a result's files whole and together, and never over an input.
+//! Writing a result's files whole and together, with nothing of the user's lost.
+//!
+//! `ledger` records what Quell wrote in a folder, `succession` decides by it what may be replaced, and
+//! `staging` puts the new files in place.
 
+mod ledger;
+mod patience;
 mod staging;
+mod succession;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -8,17 +14,19 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::staging::Staging;
-pub(super) use self::staging::recover;
+use self::ledger::{Checksums, Entry, Ledger};
+pub(super) use self::staging::newest;
+use self::staging::{Lock, Staging};
+pub(super) use self::succession::{Earlier, Succession};
 use super::Format;
 use crate::error::{Error, Result, refuse};
-
-/// Results that each have a `height.tif`, and so cannot share a folder.
-const RIVALS: [&str; 2] = ["region.json", "stage.json"];
 
 type Writer<'a> = Box<dyn FnOnce(&mut BufWriter<File>) -> io::Result<()> + Send + 'a>;
 
 /// The files of one result. Nothing is written until [`commit`](Self::commit).
+///
+/// It replaces only files that Quell wrote and that are unchanged since. An earlier result that holds work
+/// which no command could make again is first moved to a subfolder, `replaced-1` or the next free number.
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
@@ -29,14 +37,25 @@ type Writer<'a> = Box<dyn FnOnce(&mut BufWriter<File>) -> io::Result<()> + Send 
 pub struct Output<'a> {
     folder: PathBuf,
     spared: Vec<PathBuf>,
+    is_revision: bool,
+    succession: Succession<'a>,
     files: Vec<(String, Writer<'a>)>,
-    dropped: Vec<String>,
+    checksums: Checksums,
+    on_set_aside: Box<dyn Fn(&Path) + Send + 'a>,
 }
 
 impl<'a> Output<'a> {
     /// A result in a folder, which is made if need be. Other files there are left alone.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), spared: Vec::new(), files: Vec::new(), dropped: Vec::new() }
+        Self {
+            folder: folder.into(),
+            spared: Vec::new(),
+            is_revision: false,
+            succession: Succession::new("picture", |_, _| Earlier::default()),
+            files: Vec::new(),
+            checksums: Checksums::default(),
+            on_set_aside: Box::new(|_| ()),
+        }
     }
 
     /// A result of one file, in the folder that its path names.
@@ -56,6 +75,17 @@ impl<'a> Output<'a> {
     pub fn sparing(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         self.spared.extend(inputs.into_iter().map(|input| input.as_ref().into()));
         self
+    }
+
+    /// Says whether the result was made from the one in the folder, as its next state. If so, that one is
+    /// not kept, unless its files have been edited.
+    pub fn revising(self, is_revision: bool) -> Self {
+        Self { is_revision, ..self }
+    }
+
+    /// Calls `tell` with the subfolder that earlier work is moved to, if any is.
+    pub fn on_set_aside(self, tell: impl Fn(&Path) + Send + 'a) -> Self {
+        Self { on_set_aside: Box::new(tell), ..self }
     }
 
     /// Adds a file whose bytes are ready.
@@ -88,62 +118,81 @@ impl<'a> Output<'a> {
         self
     }
 
+    /// Says what kind of result this is, and how to find the one that it replaces.
+    pub(super) fn succeeding(self, succession: Succession<'a>) -> Self {
+        Self { succession, ..self }
+    }
+
     /// The names of the files so far.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Deletes a file of the previous result that this one does not have.
-    pub(super) fn dropping(mut self, name: &str) -> Self {
-        self.dropped.push(name.into());
-        self
+    /// Refuses what [`commit`](Self::commit) would refuse of plain files with these names. Call it before long
+    /// work. Each kind of result has a `check_output` of its own.
+    pub fn check(&self, names: &[&str]) -> Result<()> {
+        self.check_as(&self.succession, names)
     }
 
-    /// Refuses names that [`commit`](Self::commit) would refuse. Call it before long work.
-    pub fn check(&self, names: &[&str]) -> Result<()> {
-        let folder = self.folder.display();
-        if self.folder.ancestors().any(Path::is_file) {
-            refuse!("{folder} cannot be a folder, as a file has that name: give another --out");
+    /// As [`Self::check`], for the files of a kind of result.
+    pub(super) fn check_as(&self, succession: &Succession, names: &[impl AsRef<str>]) -> Result<()> {
+        self.check_folder()?;
+        let names = Vec::from_iter(names.iter().map(AsRef::as_ref));
+        if !names.iter().any(|name| is_taken(&self.folder.join(name))) {
+            return Ok(());
         }
-        for name in names {
-            let path = self.folder.join(name);
-            if self.spares(&path) {
-                refuse!("{} is an input, and would be overwritten: give another --out", path.display());
-            }
-            if path.is_dir() {
-                refuse!("{} is a folder, but the result has a file of that name", path.display());
-            }
-        }
-        let bereft = |rival: &&str| !names.contains(rival) && self.folder.join(rival).exists();
-        if names.contains(&"height.tif")
-            && let Some(rival) = RIVALS.into_iter().find(bereft)
-        {
-            refuse!("{folder} holds a {rival}, whose height.tif would be overwritten: give another --out");
-        }
-        Ok(())
+        // A refusal leaves no trace in a folder that Quell has never written in.
+        let _lock = staging::is_used(&self.folder).then(|| self.take_turn()).transpose()?;
+        succession.plan(self, &Ledger::read(&self.folder), &names).map(drop)
     }
 
     /// Writes every file, or none. Returns their paths.
     pub fn commit(mut self) -> Result<Vec<PathBuf>> {
-        let files = std::mem::take(&mut self.files);
-        let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();
+        let (names, writers): (Vec<_>, Vec<_>) = std::mem::take(&mut self.files).into_iter().unzip();
+        let (folder, names) = (&self.folder, Vec::from_iter(names.iter().map(String::as_str)));
         self.check(&names)?;
-        let folder = &self.folder;
-        let paths = names.iter().map(|name| folder.join(name)).collect();
+        let lock = self.take_turn()?;
+        let staging = Staging::new(folder, &lock)?;
+        let write = |(name, write): (&&str, Writer)| {
+            let path = folder.join(name);
+            stage(&staging.path(name), &path, write).map_err(failed(&path))
+        };
+        let checksums: Vec<String> = names.par_iter().zip(writers).map(write).collect::<Result<_>>()?;
 
-        let staging = Staging::new(folder)?;
-        files.into_par_iter().try_for_each(|(name, write)| {
-            let path = folder.join(&name);
-            stage(&staging.path(&name), &path, write).map_err(failed(&path))
-        })?;
-        let is_ours = |path: PathBuf| path.is_file() && !self.spares(&path);
-        staging.publish(self.dropped.iter().filter(|name| is_ours(folder.join(name))))?;
-        Ok(paths)
+        // Writing takes time, in which the user may have saved something here.
+        let mut ledger = Ledger::read(folder);
+        let plan = self.succession.plan(&self, &ledger, &names)?;
+        ledger.0.retain(|name, _| !plan.leaving.contains(name) && is_taken(&folder.join(name)));
+        for (name, checksum) in names.iter().zip(checksums) {
+            ledger.0.insert((*name).into(), Entry { of: self.succession.kind.into(), checksum });
+        }
+        staging.seal(&plan, &ledger)?;
+        staging::finish(folder, &self.checksums, &self.on_set_aside)?;
+        Ok(names.iter().map(|name| folder.join(name)).collect())
+    }
+
+    /// Waits for other writers, and completes the work of a killed one.
+    fn take_turn(&self) -> Result<Lock> {
+        let lock = Lock::wait(&self.folder)?;
+        staging::finish(&self.folder, &self.checksums, &self.on_set_aside)?;
+        Ok(lock)
+    }
+
+    fn check_folder(&self) -> Result<()> {
+        let folder = self.folder.display();
+        if self.folder.ancestors().any(Path::is_file) {
+            refuse!("{folder} cannot be a folder, as a file has that name: give another --out");
+        }
+        // Permissions do not tell of a read-only disk or share. Only a trial does.
+        let existing = self.folder.ancestors().find(|path| is_taken(path)).unwrap_or(Path::new("."));
+        if let Err(cause) = tempfile::tempfile_in(existing) {
+            refuse!("{folder} cannot be written in ({}): give another --out", cause.kind());
+        }
+        Ok(())
     }
 
     fn spares(&self, path: &Path) -> bool {
-        let mut inputs = self.spared.iter().flat_map(|input| input.canonicalize());
-        path.canonicalize().is_ok_and(|path| inputs.any(|input| input == path))
+        self.spared.iter().any(|input| is_same_file(input, path))
     }
 }
 
@@ -153,18 +202,30 @@ pub fn folder_of(path: &Path) -> &Path {
     if path.is_dir() { path } else { parent.unwrap_or(Path::new(".")) }
 }
 
+/// Whether two paths lead to one file that exists.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+}
+
+/// Whether anything has a name, be it a link that leads nowhere.
+fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
 fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |source| Error::Write { path: path.into(), source }
 }
 
-fn stage(staged: &Path, replaced: &Path, write: Writer) -> io::Result<()> {
+/// Writes a file that is to replace another, and returns its checksum.
+fn stage(staged: &Path, replaced: &Path, write: Writer) -> io::Result<String> {
     let mut file = BufWriter::with_capacity(1 << 16, File::create(staged)?);
     write(&mut file)?;
     let file = file.into_inner()?;
+    let checksum = ledger::checksum(staged)?;
     // Some file systems report a full disk only here. It is worth the wait if there is a file to lose.
     if let Ok(old) = fs::metadata(replaced) {
-        file.set_permissions(old.permissions())?;
-        file.sync_data()?;
+        patience::where_supported(file.sync_data())?;
+        patience::where_supported(file.set_permissions(old.permissions()))?;
     }
-    Ok(())
+    Ok(checksum)
 }

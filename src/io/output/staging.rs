@@ -1,23 +1,26 @@
-//! Putting a result's files in place, so that no reader finds old and new ones together.
+//! Putting a result's files in place, so that a kill loses nothing and no reader finds old and new together.
 //!
-//! The files are written in a hidden folder inside the result's own, and one rename marks it complete.
-//! Each name in the result then becomes a link to its old file, by way of one shared link. Turning that
-//! link shows all the new files at once, and they then replace their links. Any step can be done again,
-//! so the next read or write finishes the work of a killed writer.
+//! The files are written in a hidden folder inside the result's own, and one rename marks it finished. Then
+//! every old file goes, and after that the new ones come. From the rename on, each new file is either in the
+//! hidden folder or in its place, so [`newest`] finds the whole result without writing. Any step can be done
+//! again, and the next writer completes the work of a killed one.
 //!
 //! Exchanging whole folders would be shorter, but would carry off the user's own files and strand a
 //! shell that works there.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::failed;
+use super::ledger::{self, Checksums, Ledger};
+use super::patience::retrying;
+use super::succession::Plan;
+use super::{failed, is_taken};
 use crate::error::Result;
+use crate::io::to_json;
 
 const UNFINISHED: &str = ".quell-unfinished-";
 const FINISHED: &str = ".quell-finished";
@@ -29,38 +32,48 @@ const ABANDONED: Duration = Duration::from_hours(24);
 const NEW: &str = "new";
 /// An empty file for each old one that has no successor.
 const GONE: &str = "gone";
-/// A second name for each old file.
-const OLD: &str = "old";
-/// The link to [`OLD`] or [`NEW`].
-const SHOWN: &str = "shown";
+/// If the old files are to be set aside, a file that holds the number of their subfolder.
+const ASIDE: &str = "aside";
+
+/// The right to write in a folder, on systems that can lock a file.
+pub(super) struct Lock(Option<File>);
+
+impl Lock {
+    /// Makes the folder, and waits until no other process writes in it.
+    pub fn wait(folder: &Path) -> Result<Self> {
+        let home = folder.join(ledger::HOME);
+        fs::create_dir_all(&home).map_err(failed(folder))?;
+        let file = File::options().create(true).truncate(false).write(true).open(home.join("lock"));
+        Ok(Self(file.ok().filter(|file| file.lock().is_ok())))
+    }
+}
+
+/// Whether a writer has been in a folder.
+pub(super) fn is_used(folder: &Path) -> bool {
+    [ledger::HOME, FINISHED].iter().any(|name| folder.join(name).exists())
+}
 
 /// The hidden folder of a result that is being written. Dropping it leaves the old result as it was.
 pub(super) struct Staging<'a> {
     folder: &'a Path,
     hidden: TempDir,
-    _lock: Option<File>,
 }
 
 impl<'a> Staging<'a> {
-    /// Waits for other writers, and clears up after killed ones.
-    pub fn new(folder: &'a Path) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(failed(folder))?;
-        let lock = lock(folder);
-        finish(folder)?;
-        for name in names_in(folder).unwrap_or_default() {
+    /// It clears away what killed writers left unfinished.
+    pub fn new(folder: &'a Path, lock: &Lock) -> Result<Self> {
+        for name in names_in(folder)?.iter().filter(|name| name.starts_with(UNFINISHED)) {
+            let age = || folder.join(name).metadata().ok()?.modified().ok()?.elapsed().ok();
             // Without the lock, only its age shows that such a folder is no living writer's.
-            let is_old = || {
-                folder.join(&name).metadata().ok()?.modified().ok()?.elapsed().ok().map(|age| age > ABANDONED)
-            };
-            if name.to_string_lossy().starts_with(UNFINISHED) && (lock.is_some() || is_old() == Some(true)) {
+            if lock.0.is_some() || age() > Some(ABANDONED) {
                 let _ = fs::remove_dir_all(folder.join(name));
             }
         }
         let hidden = TempDir::with_prefix_in(UNFINISHED, folder).map_err(failed(folder))?;
-        for part in [NEW, GONE, OLD] {
+        for part in [NEW, GONE] {
             fs::create_dir(hidden.path().join(part)).map_err(failed(folder))?;
         }
-        Ok(Self { folder, hidden, _lock: lock })
+        Ok(Self { folder, hidden })
     }
 
     /// Where to write a new file.
@@ -68,83 +81,83 @@ impl<'a> Staging<'a> {
         self.hidden.path().join(NEW).join(name)
     }
 
-    /// Puts the new files in place, and takes away the old ones named in `gone`.
-    pub fn publish<'n>(self, gone: impl Iterator<Item = &'n String>) -> Result<()> {
-        for name in gone {
-            File::create(self.hidden.path().join(GONE).join(name)).map_err(failed(self.folder))?;
+    /// Marks the new files as the result, for [`finish`] to put in place.
+    pub fn seal(self, plan: &Plan, ledger: &Ledger) -> Result<()> {
+        let (folder, hidden) = (self.folder, self.hidden.path());
+        let note = |path: PathBuf, bytes: &[u8]| fs::write(path, bytes).map_err(failed(folder));
+        for name in plan.leaving.iter().filter(|name| !self.path(name).exists()) {
+            note(hidden.join(GONE).join(name), &[])?;
         }
-        fs::rename(self.hidden.path(), self.folder.join(FINISHED)).map_err(failed(self.folder))?;
-        finish(self.folder)
+        if plan.sets_aside {
+            note(hidden.join(ASIDE), free_number(folder).to_string().as_bytes())?;
+        }
+        note(hidden.join(ledger::FILE_NAME), &to_json(ledger))?;
+        retrying(|| fs::rename(hidden, folder.join(FINISHED))).map_err(failed(folder))
     }
 }
 
-/// Finishes a result whose writer was killed while its files moved into place.
-pub(in crate::io) fn recover(folder: &Path) -> Result<()> {
-    if !folder.join(FINISHED).exists() {
+/// Where a file of the newest result is: at its path, unless its writer has yet to put it there.
+pub(in crate::io) fn newest(path: &Path) -> PathBuf {
+    let waiting = path.file_name().map(|name| path.with_file_name(FINISHED).join(NEW).join(name));
+    waiting.filter(|waiting| waiting.is_file()).unwrap_or(path.into())
+}
+
+/// Puts a sealed result's files in place, if there is one. The caller holds the lock.
+///
+/// Days may have passed since a writer was killed, so each old file is judged again before it is deleted.
+pub(super) fn finish(folder: &Path, checksums: &Checksums, on_set_aside: &dyn Fn(&Path)) -> Result<()> {
+    let hidden = folder.join(FINISHED);
+    if !is_real_folder(&hidden) {
         return Ok(());
     }
-    let _lock = lock(folder);
-    finish(folder)
-}
-
-/// Waits until no other process writes in a folder, on systems that can lock one.
-fn lock(folder: &Path) -> Option<File> {
-    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
-}
-
-fn finish(folder: &Path) -> Result<()> {
-    let hidden = folder.join(FINISHED);
-    let list = |part| names_in(&hidden.join(part)).map_err(failed(folder));
-    let (mut new, gone) = (list(NEW)?, list(GONE)?);
-    // Where there are no links, every old file goes before any new one comes. The JSON file, which
-    // says that there is a result, is the first to go and the last to come.
-    new.sort_by_key(|name| Path::new(name).extension() == Some("json".as_ref()));
-    let all: Vec<_> = new.iter().rev().chain(&gone).collect();
-    let shown = all.len() <= 1 || show_at_once(folder, &all).is_ok();
-    for name in all.into_iter().filter(|name| !shown || gone.contains(name)) {
+    let list = |part: PathBuf| if is_real_folder(&part) { names_in(&part) } else { Ok(Vec::new()) };
+    let (mut new, gone) = (list(hidden.join(NEW))?, list(hidden.join(GONE))?);
+    // The JSON file, which says that there is a result, is the first to go and the last to come.
+    new.sort_by_key(|name| name.ends_with(".json"));
+    let planned = fs::read_to_string(hidden.join(ASIDE)).ok().and_then(|number| number.parse().ok());
+    let (ledger, mut asides) = (Ledger::read(folder), Vec::from_iter(planned));
+    for name in new.iter().rev().chain(&gone).filter(|name| is_taken(&folder.join(name))) {
         let path = folder.join(name);
-        unless(ErrorKind::NotFound, fs::remove_file(&path)).map_err(failed(&path))?;
-    }
-    for name in new {
-        let path = folder.join(&name);
-        fs::rename(hidden.join(NEW).join(name), &path).map_err(failed(&path))?;
-    }
-    unless(ErrorKind::NotFound, fs::remove_dir_all(&hidden)).map_err(failed(&hidden))
-}
-
-/// Makes each name lead to its new file, all in one step.
-fn show_at_once(folder: &Path, names: &[&OsString]) -> io::Result<()> {
-    let hidden = folder.join(FINISHED);
-    let point = |link: PathBuf, target: &Path| {
-        let spare = hidden.join("link");
-        unless(ErrorKind::NotFound, fs::remove_file(&spare))?;
-        symlink(target, &spare)?;
-        fs::rename(spare, link)
-    };
-    unless(ErrorKind::AlreadyExists, symlink(OLD.as_ref(), &hidden.join(SHOWN)))?;
-    for name in names {
-        if let Ok(old) = folder.join(name).canonicalize() {
-            unless(ErrorKind::AlreadyExists, fs::hard_link(old, hidden.join(OLD).join(name)))?;
+        if planned.is_none() && ledger.vouches_for(folder, name, checksums) {
+            retrying(|| fs::remove_file(&path)).map_err(failed(&path))?;
+        } else if planned.is_some() || new.contains(name) {
+            let has_room = |&number: &u32| !is_taken(&aside(folder, number).join(name));
+            let number = asides.iter().copied().find(has_room).unwrap_or_else(|| free_number(folder));
+            let to = aside(folder, number);
+            fs::create_dir_all(&to).map_err(failed(&to))?;
+            retrying(|| fs::rename(&path, to.join(name))).map_err(failed(&path))?;
+            asides.extend((!asides.contains(&number)).then_some(number));
         }
-        point(folder.join(name), &Path::new(FINISHED).join(SHOWN).join(name))?;
     }
-    point(hidden.join(SHOWN), NEW.as_ref())
-}
+    asides
+        .iter()
+        .map(|&number| aside(folder, number))
+        .filter(|to| to.exists())
+        .for_each(|to| on_set_aside(&to));
 
-fn symlink(_target: &Path, _link: &Path) -> io::Result<()> {
-    cfg_select! {
-        unix => std::os::unix::fs::symlink(_target, _link),
-        // Windows keeps links for privileged users.
-        _ => Err(ErrorKind::Unsupported.into()),
+    let moves = new.iter().map(|name| (hidden.join(NEW).join(name), folder.join(name)));
+    let record = (hidden.join(ledger::FILE_NAME), folder.join(ledger::HOME).join(ledger::FILE_NAME));
+    for (from, to) in moves.chain(record.0.is_file().then_some(record)) {
+        retrying(|| fs::rename(&from, &to)).map_err(failed(&to))?;
     }
+    retrying(|| fs::remove_dir_all(&hidden)).map_err(failed(&hidden))
 }
 
-fn names_in(folder: &Path) -> io::Result<Vec<OsString>> {
-    let names = |entries: fs::ReadDir| entries.map(|entry| Ok(entry?.file_name())).collect();
-    unless(ErrorKind::NotFound, fs::read_dir(folder).and_then(names))
+/// A subfolder for files that are set aside.
+fn aside(folder: &Path, number: u32) -> PathBuf {
+    folder.join(format!("replaced-{number}"))
 }
 
-/// An outcome in which one kind of error means that there was nothing to do.
-fn unless<T: Default>(harmless: ErrorKind, outcome: io::Result<T>) -> io::Result<T> {
-    outcome.or_else(|error| if error.kind() == harmless { Ok(T::default()) } else { Err(error) })
+fn free_number(folder: &Path) -> u32 {
+    (1..).find(|&number| !is_taken(&aside(folder, number))).expect("no folder has that many")
+}
+
+/// A link to a folder is not one: following it would move another folder's files.
+fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
+
+fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    fs::read_dir(folder).and_then(|entries| entries.map(name).collect()).map_err(failed(folder))
 }

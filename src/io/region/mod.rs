@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub(super) use self::creeks::reaches;
 pub use self::picture::picture;
-use super::{Format, Output, Place, Project, geotiff};
+use super::output::{Earlier, Succession};
+use super::{Format, Output, Place, Project, Saved, geotiff};
 use crate::erosion::field::Layer;
 use crate::erosion::{Field, Region, Usage};
 use crate::pipeline::Request;
@@ -35,9 +36,11 @@ struct Body {
     /// Of the eroded region, if it is saved.
     checksum: Option<String>,
     place: Option<Place>,
-    /// The checksum of each raster's cells, by file name.
-    rasters: BTreeMap<String, String>,
+    rasters: Listing,
 }
+
+/// The checksum of each raster's cells, by file name.
+type Listing = BTreeMap<String, String>;
 
 fn file_name(field: Field) -> String {
     format!("{}.tif", field.name())
@@ -49,12 +52,19 @@ fn is_result(field: Field) -> bool {
 }
 
 impl Project {
-    /// The files that [`Self::save`] may write, for [`Output::check`].
-    pub fn file_names(&self, with_region: bool) -> Vec<String> {
-        let saved =
-            |&field: &Field| self.request.inputs.get(field).is_some() || (with_region && is_result(field));
-        let rasters = Field::ALL.into_iter().filter(saved).map(file_name);
-        [FORMAT.file_name()].into_iter().chain(rasters).chain(with_region.then(|| PICTURE.into())).collect()
+    /// Refuses a folder that [`Self::save`] would refuse with the eroded region. Call it before eroding.
+    pub fn check_output(&self, output: &Output) -> Result<()> {
+        let Request { settings, inputs, .. } = &self.request;
+        let is_on = |field: &Field| match field {
+            Field::Water => settings.water.is_on(),
+            Field::Runoff => inputs.rain.is_some(),
+            Field::Fill => inputs.uplift.is_some(),
+            _ => is_result(*field),
+        };
+        let results = Field::ALL.into_iter().filter(is_on);
+        let rasters = inputs.layers().map(|(field, _)| field).chain(results).map(file_name);
+        let names = Vec::from_iter(rasters.chain([FORMAT.file_name(), PICTURE.into()]));
+        output.check_as(&succession(None), &names)
     }
 
     /// Saves the project, and its eroded region if there is one, whole or not at all.
@@ -62,7 +72,12 @@ impl Project {
         let Request { seed, settings, inputs } = &self.request;
         let (place, cell_m) = (&self.place_or_local(), settings.region.cell_m);
         let layers = Vec::from_iter(inputs.layers().chain(region.into_iter().flat_map(Region::layers)));
-        let mut output = output;
+        let listing = |&(field, layer): &(Field, &dyn Layer)| {
+            (file_name(field), checksum(layer, field.unit_scale(cell_m)))
+        };
+        let (rasters, checksum): (Listing, _) =
+            rayon::join(|| layers.par_iter().map(listing).collect(), || region.map(Region::checksum));
+        let mut output = output.succeeding(succession(Some(rasters.clone())));
         if let Some(region) = region {
             output = output.made(PICTURE, || picture(region, &self.request).png());
         }
@@ -71,27 +86,32 @@ impl Project {
                 move |file: &mut _| geotiff::write_layer(file, layer, field.unit_scale(cell_m), place);
             output = output.file(&file_name(field), write);
         }
-
-        // Only what the old project lists is ours to delete: a user's own uplift.tif may lie here too.
-        if let Ok(old) = FORMAT.read::<Body>(output.folder()) {
-            let listed =
-                Field::ALL.into_iter().map(file_name).filter(|name| old.body.rasters.contains_key(name));
-            let listed = listed.chain(old.body.checksum.as_ref().map(|_| PICTURE.into()));
-            let stale = Vec::from_iter(listed.filter(|name| output.names().all(|kept| kept != name)));
-            output = stale.iter().fold(output, |output, name| output.dropping(name));
-        }
-        let json = move || {
-            let (width, height) = self.size();
-            let listing = |&(field, layer): &(Field, &dyn Layer)| {
-                (file_name(field), checksum(layer, field.unit_scale(cell_m)))
-            };
-            let (rasters, checksum) =
-                rayon::join(|| layers.par_iter().map(listing).collect(), || region.map(Region::checksum));
-            let body = Body { width, height, cell_m, checksum, place: self.place.clone(), rasters };
-            FORMAT.to_json_by(self.made_by.unwrap_or(GENERATOR), *seed, settings, &body)
-        };
-        output.saved(FORMAT, json).commit()
+        let (width, height) = self.size();
+        let body = Body { width, height, cell_m, checksum, place: self.place.clone(), rasters };
+        let generator = self.made_by.unwrap_or(GENERATOR);
+        output.saved(FORMAT, move || FORMAT.to_json_by(generator, *seed, settings, &body)).commit()
     }
+}
+
+/// An earlier project is irreplaceable if it has starting heights or a map that is not among the `new` rasters.
+fn succession(new: Option<Listing>) -> Succession<'static> {
+    Succession::new(FORMAT.name, move |folder, recorded| {
+        let (mut old, mut has_picture) = (Listing::new(), false);
+        let mut earlier =
+            Earlier::saved(folder, recorded, (FORMAT, &["region.json"]), |saved: &Saved<Body>| {
+                (old, has_picture) = (saved.body.rasters.clone(), saved.body.checksum.is_some());
+                false
+            });
+        earlier.files.extend(Field::ALL.map(file_name).into_iter().filter(|name| old.contains_key(name)));
+        earlier.files.extend(has_picture.then(|| PICTURE.into()));
+        let inputs = Field::ALL.into_iter().filter(|field| field.spec().usage == Usage::Input).map(file_name);
+        for name in inputs.filter(|name| earlier.files.contains(name)) {
+            let kept = new.as_ref().and_then(|new| new.get(&name));
+            earlier.is_irreplaceable |= kept.is_none() || kept != old.get(&name);
+            earlier.editable.push(name);
+        }
+        earlier
+    })
 }
 
 /// XXH3 of a layer's numbers times a scale, as little-endian doubles with one spelling of NaN.

@@ -9,7 +9,8 @@ use super::{Body, FORMAT, checksum, file_name, is_result};
 use crate::erosion::field::Layer;
 use crate::erosion::flow::{OUTLET, OUTSIDE};
 use crate::erosion::{Field, Inputs, Region, Usage};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
+use crate::io::input::quoted;
 use crate::io::{Place, Project, folder_of, import, in_file};
 use crate::pipeline::Request;
 use crate::{GENERATOR, Raster, fixed};
@@ -17,14 +18,19 @@ use crate::{GENERATOR, Raster, fixed};
 impl Project {
     /// Opens a `region.json`, or its folder, with any starting heights and maps.
     pub fn open(path: &Path) -> Result<Self> {
-        Folder::open(path)?.project()
+        Self::open_without(path, &[])
+    }
+
+    /// As [`Self::open`], but some inputs are left unread, as others are to take their place.
+    pub(crate) fn open_without(path: &Path, replaced: &[Field]) -> Result<Self> {
+        Folder::open(path)?.project(replaced)
     }
 
     /// Opens a project with its eroded region, if that was saved. The region is as it was saved, whichever
     /// generator made it.
     pub fn open_with_region(path: &Path) -> Result<(Self, Option<Region>)> {
         let folder = Folder::open(path)?;
-        Ok((folder.project()?, folder.region()?))
+        Ok((folder.project(&[])?, folder.region()?))
     }
 
     /// The project and region that a file is the `height.tif` of, if it is one and nothing there has changed.
@@ -57,9 +63,10 @@ impl Folder {
         Ok(Self { file, request: Request::new(saved.seed, saved.settings), generator: saved.generator, body })
     }
 
-    fn project(&self) -> Result<Project> {
+    fn project(&self, replaced: &[Field]) -> Result<Project> {
         let mut inputs = Inputs::default();
-        for field in Field::ALL.into_iter().filter(|field| field.spec().usage == Usage::Input) {
+        let is_wanted = |field: &Field| field.spec().usage == Usage::Input && !replaced.contains(field);
+        for field in Field::ALL.into_iter().filter(is_wanted) {
             inputs.set(field, self.numbers(field)?.as_ref());
             inputs.get(field).map_or(Ok(()), |layer| self.check(field, layer))?;
         }
@@ -103,7 +110,10 @@ impl Folder {
     fn numbers(&self, field: Field) -> Result<Option<Raster<f64>>> {
         let (name, scale) = (file_name(field), field.unit_scale(self.request.settings.region.cell_m));
         let path = folder_of(&self.file).join(&name);
-        let read = || in_file(&path, || import::read_own_geotiff(&path, |value| value / scale));
+        let read = || {
+            import::read_own_geotiff(&path, |value| value / scale)
+                .map_err(|cause| Error::Input(format!("{}: {cause}. {}", path.display(), self.remedy(field))))
+        };
         self.body.rasters.contains_key(&name).then(read).transpose()
     }
 
@@ -113,13 +123,36 @@ impl Folder {
         if layer.size() != (self.body.width, self.body.height)
             || checksum(layer, scale) != self.body.rasters[&name]
         {
+            let (raster, remedy) = (folder_of(&self.file).join(name), self.remedy(field));
             refuse!(
-                "{} does not match {}: one of them has changed. To use a changed raster, give it by its own flag",
-                folder_of(&self.file).join(name).display(),
+                "{} does not match {}: one of them has changed. {remedy}",
+                raster.display(),
                 self.file.display()
             );
         }
         Ok(())
+    }
+
+    /// The command that makes a whole project again, of one with a changed raster.
+    fn remedy(&self, field: Field) -> String {
+        let folder = folder_of(&self.file);
+        let raster = |field| quoted(&folder.join(file_name(field)));
+        let (aim, flags, out) = match (field, field.spec().map) {
+            (_, Some(map)) => {
+                ("use the map as it is now", format!(" --{}-map {}", map.flag, raster(field)), folder.into())
+            }
+            (Field::Start | Field::Origin, _) => (
+                "start from the heights as they are now",
+                format!(" --input {}", raster(Field::Start)),
+                folder.into(),
+            ),
+            (Field::Height, _) => {
+                let flags = format!(" --input {} --set erosion.passes=0", raster(field));
+                ("make a region of the heights as they are now", flags, folder.join("edited"))
+            }
+            _ => ("erode the project again", String::new(), folder.join("again")),
+        };
+        format!("To {aim}, run: quell erode --project {}{flags} --out {}", quoted(&self.file), quoted(&out))
     }
 }
 

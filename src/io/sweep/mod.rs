@@ -6,20 +6,45 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Colour, Sheet, Text, rounded};
+use super::output::{Earlier, Succession};
 use super::{Output, board};
+use crate::Result;
 use crate::pipeline::sweep::{FIGURES, Row, Sweep, Swept};
 
 /// The files of a sweep.
-pub const FILE_NAMES: [&str; 2] = ["sweep.csv", "sweep.png"];
+const FILE_NAMES: [&str; 2] = ["sweep.csv", "sweep.png"];
 
 const THUMBNAIL_PX: usize = 380;
 const GAP_PX: usize = 12;
 const LINE_PX: usize = 18;
 
-/// Adds [`FILE_NAMES`] to a result.
+/// Refuses a folder that a sweep could not be saved in. Call it before long work.
+pub fn check_output(output: &Output) -> Result<()> {
+    output.check_as(&succession(), &FILE_NAMES)
+}
+
+/// A sweep has no JSON file, so an earlier one is known by its table's header.
+fn succession() -> Succession<'static> {
+    Succession::new("sweep", |folder, _| {
+        let header =
+            csv::Reader::from_path(folder.join(FILE_NAMES[0])).and_then(|mut table| table.headers().cloned());
+        let is_sweep = header.is_ok_and(|header| {
+            ["seed", "gave_way"].iter().all(|name| header.iter().any(|column| column == *name))
+        });
+        Earlier {
+            files: FILE_NAMES.into_iter().filter(|_| is_sweep).map(String::from).collect(),
+            ..Earlier::default()
+        }
+    })
+}
+
+/// Adds `sweep.csv` and `sweep.png` to a result.
 pub fn add_files<'a>(output: Output<'a>, sweep: &'a Sweep, swept: &'a Swept) -> Output<'a> {
     let [csv, png] = FILE_NAMES;
-    output.file(csv, |file| write_table(file, sweep, swept)).made(png, || contact_sheet(sweep, swept).png())
+    output
+        .succeeding(succession())
+        .file(csv, |file| write_table(file, sweep, swept))
+        .made(png, || contact_sheet(sweep, swept).png())
 }
 
 /// Writes the table, best first. No column depends on the other rows, so shards can be joined.

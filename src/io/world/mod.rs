@@ -5,6 +5,7 @@ mod picture;
 use std::path::Path;
 
 pub use self::picture::{distance_text, picture, site_colour};
+use super::output::{Earlier, Succession};
 use super::{Format, MAX_TYPED_BYTES, Output, Saved, in_file, read_text};
 use crate::error::{Result, refuse};
 use crate::world::{Record, Rules, World};
@@ -34,9 +35,18 @@ pub fn parse(text: &str) -> Result<World> {
     restore(FORMAT.parse(text)?)
 }
 
-/// Adds a world's two files to a result.
+/// Adds a world's two files to a result. An earlier world is set aside if it has progress that this one lacks.
 pub fn add_files<'a>(output: Output<'a>, world: &'a World) -> Output<'a> {
-    output.saved(FORMAT, || to_json(world)).made("world.png", || picture(world).png())
+    const FILE_NAMES: [&str; 2] = ["world.json", "world.png"];
+    let succession = Succession::new(FORMAT.name, |folder, recorded| {
+        Earlier::saved(folder, recorded, (FORMAT, &FILE_NAMES), |saved: &Saved<Record>| {
+            !restore(saved.clone()).is_ok_and(|earlier| world.has_progress_of(&earlier))
+        })
+    });
+    output
+        .succeeding(succession)
+        .saved(FORMAT, || to_json(world))
+        .made(FILE_NAMES[1], || picture(world).png())
 }
 
 fn restore(saved: Saved<Record>) -> Result<World> {

@@ -151,7 +151,7 @@ impl App {
 
     /// Opens a file in the background, as dropping it on the window does.
     pub fn open(&mut self, path: &Path) {
-        files::open(&mut self.desk, path.into());
+        files::open(&mut self.desk, vec![path.into()]);
     }
 
     /// Whether the region on show lacks some of the stroke that is being painted.
@@ -220,9 +220,9 @@ impl App {
         self.modes.region.collect();
         self.modes.board.collect();
         self.modes.stage.collect();
-        if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {
-            self.open(file.path());
-        }
+        let dropped =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        files::open(&mut self.desk, dropped);
         self.desk.bare ^= pressed(ui, Key::H);
         self.shortcuts(ui);
         if !self.desk.bare {

@@ -1,5 +1,6 @@
 //! Opening, importing, saving and exporting, and the dialogs that ask about them.
 
+mod draft;
 mod import;
 mod open;
 mod save;
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 use egui::{Key, Ui};
 
 pub use self::open::{browse, open, start};
-use self::{import::Import, save::Saving};
+use self::{draft::Draft, import::Import, save::Saving};
 use crate::app::Desk;
 use crate::board::BoardMode;
 use crate::region::RegionMode;
@@ -20,8 +21,9 @@ use crate::{Args, Mode};
 
 /// The paths that the window remembers.
 pub struct Folders {
-    /// Where each mode's result was last saved.
+    /// Where each mode's result was last saved or opened.
     saved: [Option<PathBuf>; Mode::ALL.len()],
+    draft: Option<Draft>,
     /// The heightmaps and maps that were read, which are never written over.
     inputs: Vec<PathBuf>,
 }
@@ -34,6 +36,7 @@ impl Folders {
             .filter(|path| quell::io::Kind::of(path).is_ok_and(|kind| kind == quell::io::Kind::Heightmap));
         Self {
             saved: Default::default(),
+            draft: None,
             inputs: args.sources.files().chain(heightmap).map(Into::into).collect(),
         }
     }

@@ -10,7 +10,7 @@ use quell::stage::{Plan, Stage};
 use quell::world::{Rules, World};
 use quell::{Result, Settings};
 
-use super::{Dialog, Import};
+use super::{Dialog, Draft, Import};
 use crate::app::Desk;
 use crate::document::{Document, State};
 use crate::world::new_world;
@@ -98,7 +98,7 @@ pub fn start(args: &Args) -> Result<(Document, View)> {
     // These kinds have flags of their own, which the other flags then build on.
     match file.as_deref().map(Kind::of).transpose()? {
         Some(Kind::Project) => sources.project = file.take(),
-        Some(Kind::Heightmap) => sources.input = file.take(),
+        Some(Kind::Heightmap) => sources.input = Vec::from_iter(file.take()),
         Some(Kind::Settings) => common.config = file.take(),
         _ => {}
     }
@@ -131,8 +131,9 @@ pub fn start(args: &Args) -> Result<(Document, View)> {
     Ok((Document::new(document.state), view))
 }
 
-/// Opens a file in the background.
-pub fn open(desk: &mut Desk, path: PathBuf) {
+/// Opens a file in the background. Several are taken for the tiles of one heightmap.
+pub fn open(desk: &mut Desk, paths: Vec<PathBuf>) {
+    let Some(path) = paths.first().cloned() else { return };
     let state = desk.document.state.clone();
     desk.notice = None;
     desk.tasks.start("Opening", move || {
@@ -140,10 +141,15 @@ pub fn open(desk: &mut Desk, path: PathBuf) {
         let keeps_project = matches!(opened, Opened::World(_) | Opened::Settings(_) | Opened::Heightmap);
         let change = move |desk: &mut Desk| {
             if matches!(opened, Opened::Heightmap) {
-                desk.dialog = Some(Dialog::Import(Import::new(path)));
+                desk.dialog = Some(Dialog::Import(Import::new(paths)));
             } else if let Some(view) = opened.apply(&mut desk.document) {
                 desk.view = view;
-                desk.folders.saved[view.mode() as usize] = Some(io::folder_of(&path).into());
+                let folder = io::folder_of(&path);
+                desk.folders.saved[view.mode() as usize] = Some(folder.into());
+                if !keeps_project {
+                    let draft = Draft::at(folder, &desk.document.state.project);
+                    desk.folders.draft = draft.filter(|_| view == View::Region);
+                }
             }
         };
         Ok(move |desk: &mut Desk| if keeps_project { change(desk) } else { desk.replace_project(change) })
@@ -152,13 +158,14 @@ pub fn open(desk: &mut Desk, path: PathBuf) {
 
 /// Asks the system for a file to open.
 pub fn browse(desk: &mut Desk) {
-    let extensions: Vec<_> = ["json", "toml"].iter().chain(io::import::EXTENSIONS).collect();
+    let extensions = [vec!["json", "toml"], io::import::extensions()].concat();
     let picked = rfd::AsyncFileDialog::new()
         .add_filter("Quell's files and heightmaps", &extensions)
         .add_filter("All files", &["*"])
-        .pick_file();
+        .pick_files();
     desk.tasks.start("Choosing a file", move || {
         let picked = pollster::block_on(picked);
-        Ok(move |desk: &mut Desk| picked.into_iter().for_each(|file| open(desk, file.path().into())))
+        let paths = picked.into_iter().flatten().map(|file| file.path().into()).collect();
+        Ok(move |desk: &mut Desk| open(desk, paths))
     });
 }

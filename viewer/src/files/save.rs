@@ -9,7 +9,7 @@ use quell::stage::Stage;
 use quell::world::World;
 use quell::{Error, Result};
 
-use super::{Answer, Dialog, Results, buttons, text_row};
+use super::{Answer, Dialog, Draft, Results, buttons, text_row};
 use crate::Mode;
 use crate::app::Desk;
 use crate::board::Laid;
@@ -133,9 +133,15 @@ impl Saving {
 
     fn write(self, desk: &mut Desk, folder: PathBuf, made: Made, results: &Results) {
         let (inputs, gpu) = (desk.folders.inputs.clone(), results.region.gpu());
+        let (draft, project) = (desk.folders.draft.clone(), desk.document.state.project.clone());
         desk.tasks.start(if self.export.is_some() { "Exporting" } else { "Saving" }, move || {
-            let output = Output::new(&folder).sparing(inputs);
-            let message = if let Some(options) = &self.export {
+            let is_project = self.export.is_none() && self.mode == Mode::Region;
+            let (tell, set_aside) = std::sync::mpsc::channel::<PathBuf>();
+            let output = Output::new(&folder)
+                .sparing(inputs)
+                .revising(is_project && draft.is_some() && draft == Draft::at(&folder, &project))
+                .on_set_aside(move |to| _ = tell.send(to.into()));
+            let mut message = if let Some(options) = &self.export {
                 let mut eroder = region::eroder(gpu.as_ref());
                 let subject = made.subject().ok_or(Error::Cancelled)?;
                 let exported =
@@ -145,12 +151,17 @@ impl Saving {
                 made.save(output)?;
                 format!("Saved the {} in {}.", self.mode.name(), folder.display())
             };
+            message.extend(
+                set_aside.try_iter().map(|to| format!("\nThe earlier files are now in {}.", to.display())),
+            );
+            let draft = Draft::at(&folder, &project);
             Ok(move |desk: &mut Desk| {
                 desk.notice = Some((message, false));
                 if self.export.is_none() {
                     desk.folders.saved[self.mode as usize] = Some(folder);
                     if let Made::Region(project, _) = made {
                         desk.document.saved(&project);
+                        desk.folders.draft = draft;
                     }
                 }
                 self.then.into_iter().for_each(|change| change(desk));
@@ -160,7 +171,7 @@ impl Saving {
 }
 
 fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for target in Target::ALL.into_iter().filter(|&target| target != Target::Tiled || mode == Mode::Board)
         {
             if ui
@@ -175,6 +186,9 @@ fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
     if mode != Mode::Stage {
         theme::slider(ui, "Export detail", Slider::new(&mut options.detail, 0..=6).suffix(" doublings"));
     }
+    if options.target.takes_any_shape() {
+        any_shape(ui, options);
+    }
     let Some(sides) = options.target.sides() else { return };
     theme::row(ui, "Size", |ui, label| {
         let name =
@@ -183,6 +197,21 @@ fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
             [None].into_iter().chain(sides.iter().copied().map(Some)).map(|size| (size, name(size), ""));
         options.size = theme::picker(ui, &label, &name(options.size), choices).unwrap_or(options.size);
         ui.checkbox(&mut options.crop, "Crop, and do not pad");
+    });
+}
+
+fn any_shape(ui: &mut Ui, options: &mut Options) {
+    const USUAL_SIDE: usize = 4096;
+    theme::row(ui, "Size", |ui, _| {
+        let mut is_exact = options.size.is_some();
+        if ui.checkbox(&mut is_exact, "Exactly").changed() {
+            let side = is_exact.then_some(USUAL_SIDE);
+            (options.size, options.rows, options.crop) = (side, side, false);
+        }
+        for side in options.size.iter_mut().chain(&mut options.rows) {
+            ui.add(egui::DragValue::new(side).range(2..=quell::raster::MAX_SIDE));
+        }
+        ui.add_enabled(is_exact, egui::Checkbox::new(&mut options.crop, "Crop, and do not pad"));
     });
 }
 
