@@ -25,7 +25,7 @@ const METHODS: [(u16, &str); 21] = [
     (17, "eqc"),
     (18, "cass"),
     (19, "gnom"),
-    (20, "mill"),
+    (20, "mill +R_A"),
     (21, "ortho"),
     (22, "poly"),
     (23, "robin"),

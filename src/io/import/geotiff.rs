@@ -23,9 +23,9 @@ pub(super) fn read(source: &Source, hints: &Hints) -> Result<Stored> {
     let (transform, height_scaling) = position(tags).map_err(broken)?.unzip();
     let crs = crs(tags).map_err(broken)?;
     let format = if transform.is_some() { "GeoTIFF" } else { "TIFF" };
-    let mut stored = cells(&image, tags, format, hints)?;
-
     let nodata = text(tags, Tag::GdalNodata).and_then(|text| number(&text).ok());
+    let mut stored = cells(&image, tags, (format, nodata), hints)?;
+
     image.sparse_chunks(|left, top, (columns, rows)| {
         let width = stored.cells.width();
         for row in stored.cells.cells_mut().chunks_mut(width).skip(top).take(rows) {
@@ -61,7 +61,7 @@ pub(super) fn read(source: &Source, hints: &Hints) -> Result<Stored> {
 }
 
 /// A GeoTIFF's numbers are heights, however they are to be shown. A plain TIFF is a picture.
-fn cells(image: &Image, tags: &mut Decoder, format: &str, hints: &Hints) -> Result<Stored> {
+fn cells(image: &Image, tags: &mut Decoder, (format, nodata): (&str, Option<f64>), hints: &Hints) -> Result<Stored> {
     let (is_picture, white) = (format == "TIFF", f64::from(image.bits).exp2() - 1.0);
     let kind =
         format!("{format}, {}-bit {}", image.bits, ["unsigned", "signed", "float"][image.number as usize]);
