@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use quell::erosion::gpu::Gpu;
+use quell::erosion::gpu::{Gpu, SharedQueue};
 use quell::{Error, Raster, Result};
 
 /// An open device. Clones share it.
@@ -10,7 +10,7 @@ use quell::{Error, Raster, Result};
 pub struct Graphics {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
-    pub(crate) queue: wgpu::Queue,
+    pub(crate) queue: SharedQueue,
     /// The most cells that a drawn region may have. Larger ones are thinned.
     pub(crate) most_cells: usize,
     fault: Arc<OnceLock<String>>,
@@ -58,7 +58,7 @@ impl Graphics {
             _ = lost.set(format!("the GPU was lost ({})", cause.trim()))
         });
         device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(cause(&error))));
-        Ok(Self { adapter, device, queue, most_cells: 4200 * 4200, fault })
+        Ok(Self { adapter, device, queue: queue.into(), most_cells: 4200 * 4200, fault })
     }
 
     /// Marks the device as one to replace.

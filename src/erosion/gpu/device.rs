@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::Tiling;
 use super::faults::{failed, guarded, lost};
 use super::kernels::Kernels;
 use super::program::{FUSED, Program};
 use super::sources::Sources;
+use super::{SharedQueue, Tiling};
 use crate::{Error, Result};
 
 /// What to tell someone who has no adapter.
@@ -33,7 +33,7 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
 #[derive(Clone, Debug)]
 pub struct Gpu {
     pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(super) queue: SharedQueue,
     pub(super) kernels: Arc<Kernels>,
     /// The kernels for small regions. With `None`, one tiling serves all.
     small: Option<Arc<Kernels>>,
@@ -61,8 +61,9 @@ impl Gpu {
     }
 
     /// Works on a device that the caller owns. WebGPU's default limits are enough. Each pipeline is
-    /// compiled when a job first needs it.
-    pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+    /// compiled when a job first needs it. If the device also draws a window, pass a [`SharedQueue`].
+    pub fn on_device(device: wgpu::Device, queue: impl Into<SharedQueue>) -> Result<Self> {
+        let queue = queue.into();
         let kernels = |tiling| Kernels::new(Sources::built_in(), tiling).map(Arc::new);
         let hardware = device.adapter_info().device_type != wgpu::DeviceType::Cpu;
         let small = hardware.then(|| kernels(Tiling::SMALL)).transpose()?;

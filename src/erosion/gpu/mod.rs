@@ -11,6 +11,7 @@ mod faults;
 mod kernels;
 mod layout;
 mod program;
+mod queue;
 mod run;
 mod schedule;
 mod sources;
@@ -19,6 +20,7 @@ mod state;
 mod tiling;
 
 pub use self::device::{Gpu, NO_ADAPTER, adapters};
+pub use self::queue::SharedQueue;
 pub use self::run::GpuRun;
 pub use self::sources::wgsl;
 pub use self::stack::erode_together;

@@ -74,7 +74,8 @@ impl Screen {
         let size = window.inner_size().into();
         if !self.configured || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
-            self.surface.configure(&self.graphics.device, &self.config);
+            let Graphics { device, queue, .. } = &self.graphics;
+            queue.while_paused(|| self.surface.configure(device, &self.config));
             self.configured = true;
         }
         if self.graphics.fault().is_some() {

@@ -1,5 +1,5 @@
 //! The viewer, driven by its labels and checked by what it draws. With no adapter these tests are
-//! listed as ignored, unless `QUELL_REQUIRE_GPU` is set: then they fail. So is the window's without
+//! listed as ignored, unless `QUELL_REQUIRE_GPU` is set: then they fail. So are the window's without
 //! Xvfb and xdotool.
 
 mod board;
@@ -50,7 +50,10 @@ fn main() -> std::process::ExitCode {
         views::a_screenshot_needs_no_window,
     ];
     let trials = drawing.map(|trial| trial.with_ignored_flag(no_adapter)).into_iter();
-    let windows = trials![window::the_real_window_orbits_follows_a_slider_and_rests];
+    let windows = trials![
+        window::the_real_window_orbits_follows_a_slider_and_rests,
+        window::resizing_does_not_disturb_erosion_on_the_gpu,
+    ];
     let trials = trials.chain(windows.map(|trial| trial.with_ignored_flag(no_display)));
     let trials = trials.chain(trials![window::with_no_adapter_it_says_what_to_install]);
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()

@@ -27,21 +27,69 @@ impl Drop for Running {
     }
 }
 
-/// The checksum and the eye, once the window has no work left and has stopped drawing.
-fn at_rest(frames: &Receiver<String>) -> (String, String) {
-    let mut last = frames.recv_timeout(Duration::from_secs(600)).expect("a frame");
-    for _ in 0..2000 {
-        let idle = last.contains(": idle");
-        match frames.recv_timeout(Duration::from_secs(if idle { 5 } else { 600 })) {
-            Ok(frame) => last = frame,
-            Err(_) => {
-                assert!(idle, "the viewer stopped at: {last}");
-                let (checksum, eye) = last.split_once("checksum ").unwrap().1.split_once(", eye ").unwrap();
-                return (checksum.into(), eye.into());
+/// The viewer on a display of its own.
+struct Window {
+    viewer: Running,
+    _xvfb: Running,
+    display: String,
+    /// What the viewer prints, which is a line for each frame.
+    lines: Receiver<String>,
+    /// The viewer's temporary folder.
+    temporary: tempfile::TempDir,
+}
+
+impl Window {
+    fn open(flags: &[&str]) -> Self {
+        let xvfb = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "1024x800x24", "-nolisten", "tcp"])
+            .stdout(Stdio::piped())
+            .spawn();
+        let mut xvfb = Running(xvfb.unwrap());
+        let display =
+            format!(":{}", BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let (mut viewer, temporary) = (Command::new(VIEWER), tempfile::tempdir().unwrap());
+        viewer.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        viewer.env("TMPDIR", temporary.path()).args(flags);
+        viewer.args(["--detail", "0", "--frame-times", "--window", &format!("{}x{}", SIZE[0], SIZE[1])]);
+        let mut viewer = Running(viewer.stderr(Stdio::piped()).spawn().unwrap());
+        let ((sender, lines), printed) = (channel(), BufReader::new(viewer.0.stderr.take().unwrap()).lines());
+        std::thread::spawn(move || printed.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { viewer, _xvfb: xvfb, display, lines, temporary }
+    }
+
+    fn xdotool(&self, script: &str) {
+        let status = Command::new("xdotool").env("DISPLAY", &self.display).args(script.split(' ')).status();
+        assert!(status.unwrap().success(), "xdotool {script}");
+    }
+
+    /// The next line that has some words in it.
+    fn line_with(&self, words: &str) -> String {
+        let mut lines = std::iter::from_fn(|| self.lines.recv_timeout(Duration::from_secs(600)).ok());
+        lines.find(|line| line.contains(words)).unwrap_or_else(|| panic!("the viewer never said {words:?}"))
+    }
+
+    /// The pass that the next frame shows.
+    fn next_pass(&self) -> u32 {
+        self.line_with("pass ").split_once("pass ").unwrap().1.split_once(',').unwrap().0.parse().unwrap()
+    }
+
+    /// The checksum and the eye, once the window has no work left and has stopped drawing.
+    fn at_rest(&self) -> (String, String) {
+        let mut last = self.lines.recv_timeout(Duration::from_secs(600)).expect("a frame");
+        for _ in 0..2000 {
+            let idle = last.contains(": idle");
+            match self.lines.recv_timeout(Duration::from_secs(if idle { 5 } else { 600 })) {
+                Ok(frame) => last = frame,
+                Err(_) => {
+                    assert!(idle, "the viewer stopped at: {last}");
+                    let (checksum, eye) =
+                        last.split_once("checksum ").unwrap().1.split_once(", eye ").unwrap();
+                    return (checksum.into(), eye.into());
+                }
             }
         }
+        panic!("an idle window goes on drawing");
     }
-    panic!("an idle window goes on drawing");
 }
 
 pub fn the_real_window_orbits_follows_a_slider_and_rests() {
@@ -49,39 +97,13 @@ pub fn the_real_window_orbits_follows_a_slider_and_rests() {
     let session = Session::new(&flags);
     let (slider, middle) =
         (session.control(Role::Slider, "Infill").rect().center(), session.rect("Picture").center());
-
-    let xvfb = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-screen", "0", "1024x800x24", "-nolisten", "tcp"])
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut xvfb = Running(xvfb.unwrap());
-    let display =
-        format!(":{}", BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-    let mut viewer = Command::new(VIEWER);
-    viewer.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
-    viewer.args(flags).args([
-        "--detail",
-        "0",
-        "--frame-times",
-        "--window",
-        &format!("{}x{}", SIZE[0], SIZE[1]),
-    ]);
-    let mut viewer = Running(viewer.stderr(Stdio::piped()).spawn().unwrap());
-    let ((sender, frames), lines) = (channel(), BufReader::new(viewer.0.stderr.take().unwrap()).lines());
-    std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let window = Window::open(&flags);
     let mouse = |script: String| {
-        assert!(
-            Command::new("xdotool")
-                .env("DISPLAY", &display)
-                .args(script.split(' '))
-                .status()
-                .unwrap()
-                .success()
-        );
-        at_rest(&frames)
+        window.xdotool(&script);
+        window.at_rest()
     };
 
-    let (checksum, eye) = at_rest(&frames);
+    let (checksum, eye) = window.at_rest();
     assert_eq!(checksum, session.checksum());
     let (x, y) = (middle.x as u32, middle.y as u32);
     mouse(format!("mousemove {x} {y} mousedown 1"));
@@ -91,6 +113,30 @@ pub fn the_real_window_orbits_follows_a_slider_and_rests() {
     mouse("mousedown 1".into());
     let slid = mouse("mouseup 1".into());
     assert!(slid.0 != checksum && slid.0 != "none", "{slid:?}");
+}
+
+/// A fault would restart the erosion from pass 0, on the CPU.
+pub fn resizing_does_not_disturb_erosion_on_the_gpu() {
+    let window = Window::open(&[
+        "--backend",
+        "gpu",
+        "--size",
+        "120x120",
+        "--set",
+        "erosion.passes=2000",
+        "--view",
+        "height",
+    ]);
+    let mut reached = 0;
+    while reached == 0 {
+        reached = window.next_pass();
+    }
+    for step in 1..=8 {
+        window.xdotool(&format!("search --name Quell windowsize {} 480", 860 + 4 * step));
+        let pass = window.next_pass();
+        assert!(pass >= reached, "pass {pass} came after pass {reached}");
+        reached = pass;
+    }
 }
 
 pub fn with_no_adapter_it_says_what_to_install() {
