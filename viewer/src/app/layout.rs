@@ -9,12 +9,15 @@ use crate::{Mode, View};
 
 impl App {
     pub(super) fn shortcuts(&mut self, ui: &Ui) {
-        if self.desk.dialog.is_some() || ui.ctx().egui_wants_keyboard_input() {
-            return;
-        }
         let typed = |modifiers, key| {
             ui.input_mut(|input| input.consume_shortcut(&KeyboardShortcut::new(modifiers, key)))
         };
+        if typed(Modifiers::COMMAND, Key::Q) {
+            self.ask_to_close();
+        }
+        if self.desk.dialog.is_some() || ui.ctx().egui_wants_keyboard_input() {
+            return;
+        }
         if typed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || typed(Modifiers::COMMAND, Key::Y) {
             self.desk.document.redo();
         } else if typed(Modifiers::COMMAND, Key::Z) {

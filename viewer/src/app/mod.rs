@@ -97,11 +97,21 @@ impl App {
 
     /// Saves the project when the window cannot go on, and adds where to the error.
     pub(crate) fn rescue(&self, error: Error) -> Error {
+        Error::Gpu(format!("{error}\n{}", self.save_aside()))
+    }
+
+    /// Saves the project in the temporary folder. Says where, or why it could not.
+    pub(crate) fn save_aside(&self) -> String {
         let folder = std::env::temp_dir().join(format!("quell-rescued-{}", std::process::id()));
         match self.desk.document.state.project.save(None, quell::io::Output::new(&folder)) {
-            Ok(_) => Error::Gpu(format!("{error}\nThe project is saved in {}", folder.display())),
-            Err(unsaved) => Error::Gpu(format!("{error}\n{unsaved}")),
+            Ok(_) => format!("The project is saved in {}", folder.display()),
+            Err(unsaved) => unsaved.to_string(),
         }
+    }
+
+    /// Whether there is painting that the user has neither saved nor chosen to discard.
+    pub(crate) fn would_lose_painting(&self) -> bool {
+        self.desk.document.state.unsaved_painting && !self.desk.closed
     }
 
     /// Closes, unless there is unsaved painting to ask about.

@@ -2,6 +2,7 @@
 
 mod offscreen;
 mod painter;
+mod signals;
 mod window;
 
 pub use offscreen::Offscreen;

@@ -11,12 +11,19 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use super::painter::Painter;
+use super::signals::Termination;
 use crate::{App, Args, Graphics, graphics};
 
 /// Opens the window, and returns when it is closed.
 pub fn run_window(args: &Args) -> Result<()> {
-    let events = EventLoop::<Instant>::with_user_event().build().map_err(no_window)?;
-    let mut shell = Shell { args, proxy: events.create_proxy(), open: None, due: None, outcome: Ok(()) };
+    let mut builder = EventLoop::<Instant>::with_user_event();
+    // The default menu takes Cmd+Q and ends the process, with no chance to ask about unsaved painting.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = builder.build().map_err(no_window)?;
+    let (proxy, waker) = (events.create_proxy(), events.create_proxy());
+    let termination = Termination::watch(move || _ = waker.send_event(Instant::now()));
+    let mut shell = Shell { args, proxy, termination, open: None, due: None, outcome: Ok(()) };
     events.run_app(&mut shell).map_err(no_window)?;
     shell.outcome
 }
@@ -107,6 +114,7 @@ struct Open {
 struct Shell<'a> {
     args: &'a Args,
     proxy: EventLoopProxy<Instant>,
+    termination: Termination,
     open: Option<Open>,
     /// When the next frame is wanted.
     due: Option<Instant>,
@@ -212,7 +220,8 @@ impl ApplicationHandler<Instant> for Shell<'_> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(open) = self.open.as_ref().filter(|open| self.outcome.is_ok() && !open.app.closed()) else {
+        let goes_on = self.outcome.is_ok() && !self.termination.is_asked();
+        let Some(open) = self.open.as_ref().filter(|open| goes_on && !open.app.closed()) else {
             return events.exit();
         };
         if self.due.take_if(|due| *due <= Instant::now()).is_some() {
@@ -221,7 +230,16 @@ impl ApplicationHandler<Instant> for Shell<'_> {
         events.set_control_flow(self.due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
+    /// Some exits cannot be refused: a signal, or on macOS the Dock's Quit and logging out. macOS ends the
+    /// process as soon as this returns, so the painting is saved and reported here.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // A failure has rescued the project already.
+        if let Some(open) =
+            self.open.as_ref().filter(|open| self.outcome.is_ok() && open.app.would_lose_painting())
+        {
+            let rescued = open.app.save_aside();
+            eprintln!("The viewer was ended with unsaved painting. {rescued}");
+        }
         self.open = None;
     }
 }

@@ -6,6 +6,7 @@ mod board;
 mod faults;
 mod files;
 mod panel;
+mod quitting;
 mod session;
 mod views;
 mod window;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         files::a_heightmap_is_asked_about_imported_and_exported,
         files::a_saved_board_opens_as_it_was,
         files::hardness_is_painted_and_a_map_is_imported_beside_it,
+        quitting::the_shortcut_asks_about_painting_even_from_a_dialog,
         faults::a_lost_device_loses_no_work,
         faults::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,
         views::false_colour_is_of_absolute_height,
@@ -53,6 +55,7 @@ fn main() -> std::process::ExitCode {
     let windows = trials![
         window::the_real_window_orbits_follows_a_slider_and_rests,
         window::resizing_does_not_disturb_erosion_on_the_gpu,
+        window::an_exit_that_cannot_be_refused_rescues_the_painting,
     ];
     let trials = trials.chain(windows.map(|trial| trial.with_ignored_flag(no_display)));
     let trials = trials.chain(trials![window::with_no_adapter_it_says_what_to_install]);

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use egui::accesskit::Role;
 
+use crate::files::SMALL;
 use crate::session::{SIZE, Session};
 
 const VIEWER: &str = env!("CARGO_BIN_EXE_quell-viewer");
@@ -137,6 +138,25 @@ pub fn resizing_does_not_disturb_erosion_on_the_gpu() {
         assert!(pass >= reached, "pass {pass} came after pass {reached}");
         reached = pass;
     }
+}
+
+pub fn an_exit_that_cannot_be_refused_rescues_the_painting() {
+    let mut window = Window::open(&SMALL);
+    window.line_with(": idle");
+    window.xdotool("search --name Quell windowfocus --sync mousemove 600 380 key b");
+    window.at_rest();
+    window.xdotool("mousedown 1 mousemove 640 380");
+    window.line_with(": working");
+    window.xdotool("mouseup 1 key ctrl+q");
+    window.at_rest();
+    assert!(window.viewer.0.try_wait().unwrap().is_none(), "the shortcut asks first");
+
+    let id = window.viewer.0.id();
+    assert!(Command::new("sh").args(["-c", &format!("kill {id}")]).status().unwrap().success());
+    let folder = window.temporary.path().join(format!("quell-rescued-{id}"));
+    window.line_with(folder.to_str().unwrap());
+    assert!(window.viewer.0.wait().unwrap().success());
+    assert!(quell::io::Project::open(&folder).unwrap().request.inputs.uplift.is_some());
 }
 
 pub fn with_no_adapter_it_says_what_to_install() {

@@ -1,0 +1,28 @@
+//! The shortcut that quits.
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers};
+
+use crate::files::{SMALL, paint};
+use crate::session::Session;
+
+fn quit(session: &mut Session) {
+    session.harness.key_press_modifiers(Modifiers::COMMAND, Key::Q);
+    session.settle();
+}
+
+pub fn the_shortcut_asks_about_painting_even_from_a_dialog() {
+    let mut session = Session::new(&SMALL);
+    paint(&mut session, "Uplift");
+    session.click("Export…");
+    session.control(Role::TextInput, "Folder").focus();
+    session.settle();
+    quit(&mut session);
+    assert!(session.shows("Save your painting?") && !session.app().closed());
+    session.click("Discard it");
+    assert!(session.app().closed());
+
+    let mut unpainted = Session::new(&SMALL);
+    quit(&mut unpainted);
+    assert!(unpainted.app().closed());
+}
