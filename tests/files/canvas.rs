@@ -54,6 +54,63 @@ fn a_label_is_centred_and_may_run_off_the_edge() {
     assert!(inked(&canvas).row(0).contains(&true));
 }
 
+fn written(text: &str) -> Raster<bool> {
+    let mut canvas = Canvas::new(400, 80);
+    canvas.text([10.0, 40.0], text, Text::new(40.0));
+    inked(&canvas)
+}
+
+/// How many blots of ink lie side by side.
+fn blots(ink: &Raster<bool>) -> usize {
+    let columns: Vec<_> = (0..ink.width()).map(|x| (0..ink.height()).any(|y| ink[(x, y)])).collect();
+    columns.windows(2).filter(|pair| pair == &[false, true]).count()
+}
+
+/// Whether a line has the ink of a text at its left end.
+fn begins_with(line: &str, text: &str) -> bool {
+    let (line, start) = (written(line), written(text));
+    line.cells().iter().zip(start.cells()).all(|(&line, &start)| line || !start)
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it is written for Noto's fonts")]
+fn other_scripts_come_from_the_systems_fonts_shaped_and_in_reading_order() {
+    for [one, other] in
+        [["森", "山"], ["の", "カ"], ["서", "울"], ["ب", "ج"], ["א", "ש"], ["क", "प"], ["ệ", "ữ"]]
+    {
+        assert!(
+            written(one) != written(other),
+            "{one} and {other} are boxes: install Noto's core and CJK fonts"
+        );
+    }
+    assert_eq!((blots(&written("جبل")), blots(&written("ج ب ل"))), (1, 3), "Arabic joins");
+    assert!(!begins_with("कि", "क"), "this vowel goes before its consonant");
+    assert!(begins_with("אב גד", "ד") && !begins_with("אב גד", "א"));
+    assert!(begins_with("אב 12", "12") && begins_with("אב Go", "Go") && begins_with("Go אב 7", "Go 7"));
+    assert!(begins_with("\u{2068}אב\u{2069}, 12 km", "ב"));
+    assert!(written("Vie\u{323}\u{302}t") == written("Việt"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn fonts_are_looked_for_only_when_a_name_needs_them_and_may_be_missing() {
+    let desk = Desk::new();
+    // Fontconfig lists no fonts from this file, and warns of its unknown element whenever it is read.
+    let config = desk.write("fonts.conf", "<fontconfig><was-read/></fontconfig>");
+    for (site, looks) in [("Höhe", false), ("جبل 森", true)] {
+        let rules = desk.write(
+            "rules.toml",
+            format!("regions = [\"north\"]\n[[rule]]\nsite = \"{site}\"\ndistance_m = 500\n"),
+        );
+        let out = desk.path(site);
+        let mut quell = std::process::Command::new(env!("CARGO_BIN_EXE_quell"));
+        quell.env("FONTCONFIG_FILE", &config).arg("world").arg("--rules").arg(rules).arg("--out").arg(&out);
+        let output = quell.output().unwrap();
+        assert!(output.status.success() && out.join("world.png").exists());
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("was-read"), looks, "{site}");
+    }
+}
+
 #[test]
 fn a_region_of_any_shape_has_a_picture_of_a_useful_size() {
     let desk = Desk::new();

@@ -29,7 +29,7 @@ pub use self::{
     colour::{Colour, Tint},
     relief::Relief,
     sheet::{Sheet, Symbol},
-    text::{Align, Text},
+    text::{Align, Font, Text},
 };
 pub(super) use self::{shader::ROUNDER, sheet::rounded, stroke::cover};
 use crate::Raster;

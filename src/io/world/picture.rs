@@ -133,7 +133,8 @@ fn draw_sites(map: &mut Canvas, chart: &Chart, world: &World) -> Vec<Area> {
 fn label_distances(map: &mut Canvas, labels: &mut Labels, chart: &Chart, world: &World) {
     for pin in chart.pins.iter().filter(|_| chart.pins.len() <= MOST_LABELS) {
         let (site, across) = (site_of(world, pin), DVec2::from(chart.spokes[pin.region].end).perp());
-        let text = format!("{}, {}", site.name(), distance_text(site.distance_m));
+        // The isolates keep a right-to-left name from drawing the distance into its own order.
+        let text = format!("\u{2068}{}\u{2069}, {}", site.name(), distance_text(site.distance_m));
         labels.write(map, pin.at.into(), &[across, -across], &text, Text::label(15.0));
     }
     // The rings' figures run between two spokes.

@@ -1,6 +1,8 @@
 //! Widgets that several modes share.
 
 pub mod aim;
+mod bidi;
+mod fonts;
 pub mod knobs;
 pub mod legend;
 pub mod look;

@@ -12,6 +12,8 @@ pub const PANEL: Color32 = Color32::from_rgb(24, 28, 35);
 pub const WELL: Color32 = Color32::from_rgb(16, 19, 24);
 
 pub fn apply(context: &egui::Context) {
+    super::fonts::install(context);
+    context.add_plugin(super::bidi::ReadingOrder);
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));

@@ -1,15 +1,14 @@
 //! Lettering.
 
-use std::sync::LazyLock;
+mod fonts;
+mod shaping;
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use ab_glyph::{Font as _, point};
 use glam::DVec2;
 
+pub use self::fonts::Font;
+use self::shaping::Line;
 use super::{Canvas, Colour};
-
-static FONT: LazyLock<FontRef> = LazyLock::new(|| {
-    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is sound")
-});
 
 /// Which part of a line of text lies at its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,39 +49,33 @@ impl Text {
 
     /// The width of a line.
     pub fn width_px(&self, text: &str) -> f32 {
-        self.set(text).1
+        self.set(text).width_px
     }
 
-    /// The glyphs of a line from x = 0, and its width.
-    fn set(&self, text: &str) -> (Vec<Glyph>, f32) {
-        let font = FONT.as_scaled(self.size_px);
-        let mut x = 0.0;
-        let glyphs = text.chars().map(|letter| {
-            let glyph = font.glyph_id(letter).with_scale_and_position(self.size_px, point(x, 0.0));
-            x += font.h_advance(glyph.id) + self.spread_px();
-            glyph
-        });
-        (glyphs.collect(), x)
+    fn set(&self, text: &str) -> Line {
+        Line::new(text, self.size_px, self.spread_px())
     }
 
-    /// The font has one light weight, so each glyph is struck twice, this far apart.
+    /// The built-in font has one light weight, so each glyph is struck twice, this far apart.
     fn spread_px(&self) -> f32 {
         self.size_px * if self.bold { 0.04 } else { 0.01 }
     }
 }
 
 impl Canvas {
-    /// Writes one line of text.
+    /// Writes one line of text. Letters that the built-in font lacks come from the system's fonts.
     pub fn text(&mut self, at: impl Into<DVec2>, text: &str, style: Text) {
-        let (glyphs, width_px) = style.set(text);
+        let Line { runs, width_px } = style.set(text);
         let at = self.to_px(at);
         let left = (at.x - width_px * 0.5 * f32::from(style.align as u8)).round();
         let baseline = (at.y + 0.31 * style.size_px).round();
         let mut inked = Vec::new();
-        for glyph in glyphs {
-            for shift in [0.0, style.spread_px()] {
-                let position = point(left + glyph.position.x + shift, baseline);
-                let Some(outline) = FONT.outline_glyph(Glyph { position, ..glyph }) else { continue };
+        for run in runs {
+            let face = run.font.face();
+            for (&(glyph, place), shift) in itertools::iproduct!(&run.glyphs, [0.0, style.spread_px()]) {
+                let position = point(left + place.x + shift, baseline + place.y);
+                let glyph = glyph.with_scale_and_position(run.scale, position);
+                let Some(outline) = face.outline_glyph(glyph) else { continue };
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, share| {
                     if share > 0.02 {
