@@ -51,6 +51,8 @@ pub struct App {
     modes: Modes,
     world: WorldMode,
     args: Args,
+    /// Whether a request to close is waiting for a stroke to end.
+    closing: bool,
 }
 
 impl App {
@@ -75,7 +77,13 @@ impl App {
             shot: None,
             closed: false,
         };
-        Ok(Self { modes: Modes::new(&desk, args)?, desk, world: WorldMode::default(), args: args.clone() })
+        Ok(Self {
+            modes: Modes::new(&desk, args)?,
+            desk,
+            world: WorldMode::default(),
+            args: args.clone(),
+            closing: false,
+        })
     }
 
     /// Goes on with another device after a fault, from the same document. So that the fault does not
@@ -116,7 +124,17 @@ impl App {
 
     /// Closes, unless there is unsaved painting to ask about.
     pub fn ask_to_close(&mut self) {
-        self.desk.replace_project(|desk| desk.closed = true);
+        self.closing = true;
+        self.close_between_strokes();
+    }
+
+    /// A stroke counts as painting only once the run has taken it in, which is a little after its release.
+    fn close_between_strokes(&mut self) {
+        let stroking = self.desk.view.mode() == Mode::Region && self.modes.region.has_stroke();
+        if !stroking && std::mem::take(&mut self.closing) {
+            self.desk.replace_project(|desk| desk.closed = true);
+            self.desk.context.request_repaint();
+        }
     }
 
     /// Whether it has closed, and has finished writing its files.
@@ -250,6 +268,7 @@ impl App {
         files::dialog(ui, &mut self.desk, &results);
         // The picture and the dialogs make edits too.
         self.ask(ui);
+        self.close_between_strokes();
         if !ui.input(|input| input.pointer.any_down()) {
             self.desk.document.settle();
         }

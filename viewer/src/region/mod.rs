@@ -273,6 +273,11 @@ impl RegionMode {
         (detail.want.of == frame.numbers && detail.want.levels == desk.detail()).then_some(detail)
     }
 
+    /// Whether a stroke is under way, or is still to be put in the document.
+    pub fn has_stroke(&self) -> bool {
+        self.brush.stroke.is_some()
+    }
+
     pub fn play(&mut self, ui: &Ui, desk: &Desk) {
         self.playhead.playing &= self.runs.failure.is_none();
         let passes = desk.document.request().settings.erosion.passes;

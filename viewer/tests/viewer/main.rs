@@ -43,6 +43,7 @@ fn main() -> std::process::ExitCode {
         files::a_saved_board_opens_as_it_was,
         files::hardness_is_painted_and_a_map_is_imported_beside_it,
         quitting::the_shortcut_asks_about_painting_even_from_a_dialog,
+        quitting::the_first_stroke_is_asked_about_before_it_is_painted_in,
         text::names_in_any_script_are_drawn_in_reading_order,
         faults::a_lost_device_loses_no_work,
         faults::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,

@@ -1,4 +1,4 @@
-//! The shortcut that quits.
+//! Quitting with unsaved painting.
 
 use egui::accesskit::Role;
 use egui::{Key, Modifiers};
@@ -25,4 +25,17 @@ pub fn the_shortcut_asks_about_painting_even_from_a_dialog() {
     let mut unpainted = Session::new(&SMALL);
     quit(&mut unpainted);
     assert!(unpainted.app().closed());
+}
+
+pub fn the_first_stroke_is_asked_about_before_it_is_painted_in() {
+    let mut session = Session::new(&SMALL);
+    session.control(Role::Button, "Uplift").click();
+    session.settle();
+    let middle = session.rect("Picture").center();
+    session.hover(middle);
+    session.press(middle, true);
+    session.app_mut().ask_to_close();
+    session.press(middle, false);
+    session.settle();
+    assert!(session.shows("Save your painting?") && !session.app().closed());
 }
