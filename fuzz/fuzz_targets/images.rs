@@ -1,4 +1,4 @@
-//! A PNG or an EXR.
+//! A PNG, JPEG, BMP, WebP or EXR.
 #![no_main]
 
 use quell::io::import::Hints;

@@ -9,6 +9,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Option<(u32, u32)>, &str, &[u8])| {
         cell_m: Some(10.0),
         range_m: (choice & 4 == 0).then_some((-10.0, 100.0)),
         south_first: choice & 8 == 0,
+        is_big_endian: (choice & 16 == 0).then_some(true),
+        is_signed: (choice & 32 == 0).then_some(true),
         raw_size,
         ..Hints::default()
     };

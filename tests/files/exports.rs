@@ -63,7 +63,10 @@ fn masks_follow_the_ground() {
     assert!(at("unreal/flow", 0, 40) > 240.0 && at("unreal/flow", 0, 120) < 80.0);
     assert!(at("unreal/wear", 0, 40) > 2.0 * at("unreal/wear", 0, 120));
     let degrees = at("unreal/slope", 0, 86) / 255.0 * import["importer"]["slope_white_deg"].as_f64().unwrap();
-    assert!((degrees - 0.4_f64.hypot(0.1).atan().to_degrees()).abs() < 0.1);
+    assert!(
+        (degrees - 0.4_f64.hypot(0.1).atan().to_degrees()).abs() <= 90.0 / 255.0 / 2.0,
+        "the nearest shade"
+    );
     // This side of the valley faces west and north.
     assert!(
         at("unreal/normals", 0, 86) < 100.0

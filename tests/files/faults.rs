@@ -57,17 +57,8 @@ fn no_engine_gets_a_mirror_image() {
     assert_close(&in_unity(&desk, "a"), &heights, 0.003);
 
     desk.run("export a --to godot");
-    let blank = |size: exr::math::Vec2<usize>, _: &_| Raster::filled(size.0, size.1, [0.0; 4]);
-    let set = |pixels: &mut Raster<_>, at: exr::math::Vec2<usize>, rgba: (f32, f32, f32, f32)| {
-        pixels[at.into()] = rgba.into()
-    };
-    let exr =
-        exr::prelude::read_first_rgba_layer_from_file(desk.path("a/godot/height.exr"), blank, set).unwrap();
-    assert!(exr.layer_data.channel_data.channels.3.is_none(), "Terrain3D takes no alpha");
-    assert_eq!(
-        exr.layer_data.channel_data.pixels,
-        heights.map(|&height| [height as f32, height as f32, height as f32, 1.0])
-    );
+    let exr = desk.exr("a/godot/height.exr");
+    assert_eq!(Raster::from_fn(33, 33, |x, y| exr[(x, y)]), heights.map(|&height| [height as f32; 3]));
 
     let heights = Raster::from_fn(127, 127, height_at);
     save(&desk, "b", &heights, &Place::local(10.0, 127));
@@ -103,7 +94,8 @@ fn a_round_trip_keeps_position_and_nodata() {
     let place = read(&fixture("point.tif")).place.unwrap();
     let targets = [
         ("geotiff", "tif", 40, 0.0),
-        ("godot", "exr", 40, 0.0),
+        ("godot", "exr", 256, 0.0),
+        ("png", "png", 40, 0.01),
         ("unity", "raw", 33, 0.003),
         ("unreal", "png", 127, 0.01),
     ];

@@ -20,18 +20,10 @@ fn desk_with_island() -> Desk {
     desk
 }
 
-/// What a command that succeeds says on standard error.
-fn said(desk: &Desk, line: &str) -> String {
-    let output = desk.command(line).output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert!(output.status.success(), "quell {line}: {message}");
-    message
-}
-
 #[test]
 fn an_import_is_weathered_and_the_command_says_what_it_found() {
     let desk = desk_with_island();
-    let line = said(&desk, "erode --input dem.tif --out a");
+    let line = desk.said("erode --input dem.tif --out a");
     assert_says(&line, "Sea at 0 m over 46% of the region, no lakes, 1 closed basin; the ground moved");
     assert_eq!(desk.json("a/region.json")["settings"]["weather"]["strength"], 1.0);
     let [heights, water] = ["a/height.tif", "a/water.tif"].map(|name| read(&desk.path(name)).heights);
@@ -41,7 +33,7 @@ fn an_import_is_weathered_and_the_command_says_what_it_found() {
     assert_close(&read(&desk.path("b/height.tif")).heights, &island(), 0.0);
     assert_eq!((&still["moved_m"]["most"], &still["water"]["closed_basins"]), (&0.0.into(), &1.into()));
 
-    assert_says(&said(&desk, "erode --input dem.tif --preset kansas --out a"), "No sea and no lakes");
+    assert_says(&desk.said("erode --input dem.tif --preset kansas --out a"), "No sea and no lakes");
     assert!(!desk.path("a/water.tif").exists());
 }
 
@@ -109,10 +101,11 @@ fn a_knob_or_map_that_cannot_act_is_named() {
             "varying weather.keep_m has no effect",
         ),
     ] {
-        assert_says(&said(&desk, line), words);
+        assert_says(&desk.said(line), words);
     }
     assert!(
-        !said(&desk, "erode --input dem.tif --set weather.keep_m=500 --set erosion.wander=0.5")
+        !desk
+            .said("erode --input dem.tif --set weather.keep_m=500 --set erosion.wander=0.5")
             .contains("no effect")
     );
     desk.refuses("erode --set erosion.uplift_m=2e-5", "would round by over 1%");
@@ -129,8 +122,8 @@ fn another_generators_result_exports_as_it_is_and_keeps_its_stamp() {
     restamp("a/region.json");
     let (project, region) = Project::open_with_region(&desk.path("a")).unwrap();
     assert_eq!((project.made_by, checksum), (Some(1), region.unwrap().checksum().into()));
-    assert!(!said(&desk, "export a --to geotiff").contains("generator"));
-    assert_says(&said(&desk, "erode --project a --out b"), "the project was made by generator 1");
+    assert!(!desk.said("export a --to geotiff").contains("generator"));
+    assert_says(&desk.said("erode --project a --out b"), "the project was made by generator 1");
     assert_eq!(desk.json("b/region.json")["generator"], GENERATOR);
 
     let spawn = desk.run("board --seed 7")["nodes"][0]["tile"].clone();
@@ -141,7 +134,7 @@ fn another_generators_result_exports_as_it_is_and_keeps_its_stamp() {
         ("out/world/world.json", "world --resume out/world --to 20000"),
     ] {
         restamp(name);
-        assert_says(&said(&desk, line), "was made by generator 1");
+        assert_says(&desk.said(line), "was made by generator 1");
         assert_eq!(desk.json(name)["generator"], 1);
     }
 }

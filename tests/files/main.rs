@@ -1,12 +1,17 @@
 //! Reading, saving and exporting, through the library and the command.
 #![cfg(feature = "cli")]
 
+mod advice;
 mod canvas;
+mod engines;
 mod exports;
 mod faults;
 mod ground;
 mod imports;
+mod keeping;
+mod kinds;
 mod output;
+mod places;
 mod projects;
 mod readers;
 mod refusals;
@@ -112,6 +117,19 @@ impl Desk {
         (bits, Raster::new(frame.width as usize, frame.height as usize, values.collect()))
     }
 
+    /// The red, green and blue of an EXR, which must have no alpha: Terrain3D takes none.
+    fn exr(&self, name: &str) -> Raster<[f32; 3]> {
+        let blank = |size: exr::math::Vec2<usize>, _: &_| Raster::filled(size.0, size.1, [0.0; 3]);
+        let set = |pixels: &mut Raster<_>,
+                   at: exr::math::Vec2<usize>,
+                   (red, green, blue, _): (f32, f32, f32, f32)| {
+            pixels[at.into()] = [red, green, blue]
+        };
+        let image = exr::prelude::read_first_rgba_layer_from_file(self.path(name), blank, set).unwrap();
+        assert!(image.layer_data.channel_data.channels.3.is_none());
+        image.layer_data.channel_data.pixels
+    }
+
     /// Every file in a folder, by name.
     fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
@@ -133,12 +151,22 @@ impl Desk {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
-    /// Runs the command, which must exit with status 2 and say some words.
+    /// Runs the command, which must exit with status 2 and say some words. Returns all that it says.
     #[track_caller]
-    fn refuses(&self, line: &str, words: &str) {
+    fn refuses(&self, line: &str, words: &str) -> String {
         let output = self.command(line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(2), "quell {line}: {message}");
         assert_says(&message, words);
+        message.into_owned()
+    }
+
+    /// Runs the command, which must succeed, and returns what it says on standard error.
+    #[track_caller]
+    fn said(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success(), "quell {line}: {message}");
+        message
     }
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use quell::Error;
 use quell::io::{Format, Output, Project};
 
-use crate::Desk;
+use crate::{Desk, assert_says};
 
 #[test]
 fn a_failed_write_leaves_every_old_file() {
@@ -19,7 +19,11 @@ fn a_failed_write_leaves_every_old_file() {
     let outcome = Output::new(desk.path("out")).bytes("a", "new").file("b", full).commit();
     assert!(matches!(outcome, Err(Error::Write { path, .. }) if path.ends_with("b")));
     assert_eq!(desk.files("out"), before);
-    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 2);
+    assert_eq!(
+        fs::read_dir(desk.path("out")).unwrap().count(),
+        3,
+        "there are those, and the ledger's folder"
+    );
 }
 
 #[cfg(unix)]
@@ -36,58 +40,62 @@ fn a_kill_while_writing_leaves_the_old_result() {
     assert!(!killed.status.success());
     assert_eq!(desk.files("out"), before);
     desk.run("erode --size 64 --out out");
-    assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), before.len(), "the debris is cleared away");
+    assert_eq!(
+        fs::read_dir(desk.path("out")).unwrap().count(),
+        before.len() + 1,
+        "the debris is cleared away"
+    );
 }
 
-/// Leaves `out` as a writer does that is killed once the files of `new` are complete.
-fn leave_unmoved(desk: &Desk) -> BTreeMap<String, Vec<u8>> {
+/// Leaves `out` as a writer does that is killed once the files of `new` are complete, and has made some of its
+/// moves: first the old files go, and then the new ones come.
+fn leave_killed(desk: &Desk, moves: usize) -> BTreeMap<String, Vec<u8>> {
     desk.copy("point.tif");
     desk.run("erode --input point.tif --preset kansas --seed 1 --out out");
     desk.run("erode --size 20 --seed 2 --out new");
-    let expected = desk.files("new");
-    for part in ["old", "gone"] {
-        fs::create_dir_all(desk.path("out/.quell-finished").join(part)).unwrap();
-    }
+    let (old, new) = (desk.files("out"), desk.files("new"));
+    fs::create_dir_all(desk.path("out/.quell-finished/gone")).unwrap();
     desk.write("out/.quell-finished/gone/start.tif", "");
+    fs::rename(desk.path("new/.quell/written.json"), desk.path("out/.quell-finished/written.json")).unwrap();
+    fs::remove_dir_all(desk.path("new/.quell")).unwrap();
     fs::rename(desk.path("new"), desk.path("out/.quell-finished/new")).unwrap();
-    expected
+    old.keys().take(moves).for_each(|name| fs::remove_file(desk.path("out").join(name)).unwrap());
+    for name in new.keys().take(moves.saturating_sub(old.len())) {
+        fs::rename(desk.path("out/.quell-finished/new").join(name), desk.path("out").join(name)).unwrap();
+    }
+    new
 }
 
 #[test]
-fn the_next_reader_finishes_a_killed_writers_moves() {
-    for has_links in [true, false] {
+fn a_killed_writers_result_reads_whole_with_no_write_and_the_next_writer_completes_it() {
+    for moves in 0..=11 {
         let desk = Desk::new();
-        let expected = leave_unmoved(&desk);
-        if !has_links {
-            // Each link is first made under this name.
-            fs::create_dir(desk.path("out/.quell-finished/link")).unwrap();
-        }
+        let expected = leave_killed(&desk, moves);
+        let state = || [desk.files("out"), desk.files("out/.quell-finished/new")];
+        let before = state();
         assert_eq!(Project::open_with_region(&desk.path("out")).unwrap().0.request.seed, 2);
+        assert_eq!(desk.run("inspect out/height.tif")["width"], 20);
+        assert_eq!(desk.run("export out --to geojson --out elsewhere")["width"], 20);
+        assert_eq!(state(), before);
+
+        Output::new(desk.path("out")).commit().unwrap();
         assert_eq!(desk.files("out"), expected);
-        assert!(!desk.path("out/.quell-finished").exists());
+        assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), expected.len() + 1);
     }
 }
 
 #[test]
-fn moves_that_stop_half_way_leave_no_mixture() {
+fn what_the_user_saves_after_a_kill_is_kept() {
     let desk = Desk::new();
-    let expected = leave_unmoved(&desk);
-    // No file can take a folder's place.
-    fs::remove_file(desk.path("out/height.tif")).unwrap();
-    fs::create_dir(desk.path("out/height.tif")).unwrap();
-    let old = desk.files("out");
-    assert!(
-        matches!(Project::open(&desk.path("out")), Err(Error::Write { path, .. }) if path.ends_with("height.tif"))
-    );
-    let left = desk.files("out");
-    assert!(!left.contains_key("region.json") && left.iter().all(|(name, bytes)| old[name] == *bytes));
-
-    fs::remove_dir(desk.path("out/height.tif")).unwrap();
-    Project::open(&desk.path("out")).unwrap();
-    assert_eq!(desk.files("out"), expected);
+    let mut expected = leave_killed(&desk, 0);
+    desk.write("out/height.tif", "in the way");
+    desk.write("out/start.tif", "not in the way");
+    assert_says(&desk.said("world --out out"), "replaced-1");
+    assert_eq!(desk.files("out/replaced-1"), [("height.tif".into(), b"in the way".into())].into());
+    expected.insert("start.tif".into(), b"not in the way".into());
+    assert!(expected.iter().all(|(name, bytes)| desk.files("out")[name] == *bytes));
 }
 
-#[cfg(unix)]
 #[test]
 fn another_program_never_finds_an_old_file_after_a_new_one() {
     const NAMES: [&str; 4] = ["a", "b", "c.json", "d"];
@@ -103,17 +111,20 @@ fn another_program_never_finds_an_old_file_after_a_new_one() {
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| (1..=40).for_each(write));
         let mut newest = 0;
-        for name in NAMES.iter().cycle().take_while(|_| !writer.is_finished()) {
-            // A link may be replaced just as it is being followed.
+        for name in NAMES.iter().cycle() {
+            let is_done = writer.is_finished();
+            // Each name is missing for a moment, between its old file and its new.
             let Ok(bytes) = fs::read(desk.path(name)) else { continue };
             assert!(bytes[0] >= newest, "{name} is of turn {}, after a file of turn {newest}", bytes[0]);
             newest = bytes[0];
+            if is_done {
+                break;
+            }
         }
+        assert_eq!(newest, 40);
     });
-    assert!(NAMES.iter().all(|name| !desk.path(name).is_symlink()));
 }
 
-#[cfg(unix)]
 #[test]
 fn writers_of_one_folder_take_turns() {
     let desk = Desk::new();
@@ -132,7 +143,7 @@ fn a_file_too_long_to_be_read_again_is_not_written() {
     let format = Format { name: "a", version: 1, max_bytes: 1 << 20 };
     let write = |length| Output::new(desk.path("out")).saved(format, move || vec![b' '; length]).commit();
     write(1 << 20).unwrap();
-    crate::assert_says(&write((1 << 20) + 1).unwrap_err().to_string(), "limit of 1 MiB");
+    assert_says(&write((1 << 20) + 1).unwrap_err().to_string(), "limit of 1 MiB");
     assert_eq!(desk.files("out")["a.json"].len(), 1 << 20);
 }
 
@@ -144,7 +155,7 @@ fn no_input_is_overwritten() {
     desk.refuses("erode --input out/height.tif --out out/../out", "is an input");
     desk.refuses("erode --outlet-map out/area.tif --out out", "is an input");
     desk.refuses("export out --to geotiff --out out", "is an input");
-    desk.refuses("stage --out out", "region.json");
+    desk.refuses("stage --out out", "height.tif is part of the region there");
     desk.refuses("erode --out out/height.tif", "cannot be a folder");
     assert_eq!(desk.files("out"), before);
 

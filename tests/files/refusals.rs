@@ -91,7 +91,9 @@ fn other_files_are_refused() {
     let photo = desk.write_png("a.png", (2, 1), ColorType::Rgb, &[200, 30, 30, 10, 140, 60]);
     assert_refused("photo.png", fs::read(photo).unwrap(), "colour picture");
     assert_refused("notes.txt", "hello", "not a GeoTIFF");
-    assert_refused("zstd.tif", tiff(2, 2, &[(259, 50_000)]), "gdal_translate");
+    assert_refused("lerc.tif", fs::read(fixture("lerc.tif")).unwrap(), "LERC compression is not read");
+    assert_refused("grid.nc", b"CDF\x01", "NetCDF");
+    assert_refused("tiles.vrt", "<VRTDataset rasterXSize=\"4\">", "VRT");
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn resuming_gives_the_files_of_one_go() {
     run(here, &["--seed", "4", "--to", "3100"]).unwrap();
     run(here, &["--resume", "out/world/world.json", "--to", "50000"]).unwrap();
     run(here, &["--seed", "4", "--to", "50000", "--out", "whole"]).unwrap();
-    assert_eq!(names(&here.join("whole")), ["world.json", "world.png"]);
+    assert_eq!(names(&here.join("whole")), [".quell", "world.json", "world.png"]);
     for name in names(&here.join("whole")) {
         assert!(
             fs::read(here.join("whole").join(&name)).unwrap()
@@ -106,7 +106,7 @@ fn a_site_is_built_where_out_says_whatever_its_name() {
     assert_eq!([&stage["seed"], &board["seed"]], [&json!(sites[0].seed), &json!(sites[1].seed)]);
     assert_eq!([names(folder.path()), names(&folder.path().join("a"))], [["a"], ["b"]]);
     assert_eq!(names(&here), ["board", "mes règles.toml", "stage", "world"]);
-    assert_eq!(names(&here.join("stage")), ["height.tif", "stage.json", "stage.png"]);
+    assert_eq!(names(&here.join("stage")), [".quell", "height.tif", "stage.json", "stage.png"]);
     assert_eq!(names(&here.join("board")), ["board.json", "board.png"]);
 }
 

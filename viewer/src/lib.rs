@@ -23,8 +23,8 @@ mod worker;
 mod world;
 
 use quell::Result;
-use quell::io::Output;
 use quell::io::image::{ColorType, write_png};
+use quell::io::{Output, folder_of};
 
 use self::args::Mode;
 pub use self::{
@@ -38,13 +38,15 @@ pub use self::{
 pub fn run(args: &Args) -> Result<()> {
     args.common.start_threads()?;
     let Some(path) = &args.screenshot else { return shell::run_window(args) };
+    let Some(name) = path.file_name().and_then(|name| name.to_str()).filter(|_| !path.is_dir()) else {
+        quell::refuse!("{} is not a file name", path.display());
+    };
+    let output = Output::new(folder_of(path)).sparing(args.sources.files().chain(args.file.as_deref()));
+    output.check(&[name])?;
     let mut offscreen = Offscreen::new(args, &Graphics::headless()?)?;
     let pixels = offscreen.screenshot()?;
     let rgb: Vec<u8> = pixels.cells().iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-    let mut png = Vec::new();
-    write_png(&mut png, pixels.size(), ColorType::Rgb, &rgb)
-        .map_err(|source| quell::Error::Write { path: path.clone(), source })?;
-    Output::single(path, png)?.sparing(args.sources.files().chain(args.file.as_deref())).commit()?;
+    output.file(name, |file| write_png(file, pixels.size(), ColorType::Rgb, &rgb)).commit()?;
     if args.frame_times {
         eprintln!("{}", offscreen.frame_times()?);
     }

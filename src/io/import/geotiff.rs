@@ -7,7 +7,8 @@ use tiff::tags::Tag;
 use super::companions::{number, scaling, transformed};
 use super::source::Source;
 use super::stored::{Stored, Values};
-use super::tiff_cells::{Decoder, Image, Number, Photometric, broken, decoder};
+use super::tiff_cells::{Image, Number, Photometric};
+use super::tiff_decoder::{Decoder, broken, decoder};
 use super::{Hints, colours};
 use crate::error::Result;
 use crate::io::{Crs, Place};
@@ -15,7 +16,7 @@ use crate::io::{Crs, Place};
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 pub(super) fn read(source: &Source, hints: &Hints) -> Result<Stored> {
-    let tags = &mut decoder(source.bytes)?;
+    let tags = &mut decoder(source.bytes, &[])?;
     let image = Image::at(source.bytes, tags, 0)?;
     if let Some(name) = image.unread_compression() {
         return Err(source.unread(&format!("{name} compression is not read"), "gdal_translate"));
@@ -61,13 +62,20 @@ pub(super) fn read(source: &Source, hints: &Hints) -> Result<Stored> {
 }
 
 /// A GeoTIFF's numbers are heights, however they are to be shown. A plain TIFF is a picture.
-fn cells(image: &Image, tags: &mut Decoder, (format, nodata): (&str, Option<f64>), hints: &Hints) -> Result<Stored> {
+fn cells(
+    image: &Image,
+    tags: &mut Decoder,
+    (format, nodata): (&str, Option<f64>),
+    hints: &Hints,
+) -> Result<Stored> {
     let (is_picture, white) = (format == "TIFF", f64::from(image.bits).exp2() - 1.0);
     let kind =
         format!("{format}, {}-bit {}", image.bits, ["unsigned", "signed", "float"][image.number as usize]);
     let (cells, values) = match (image.photometric, image.number) {
         _ if image.is_coloured() => {
-            return colours::read(format, image.decode(|packed| packed)?, white, hints);
+            let blank = nodata.map(|nodata| colours::pack([nodata as u16; 3]));
+            let cells = image.decode(|colour| if Some(colour) == blank { f64::NAN } else { colour })?;
+            return colours::read(format, cells, white, hints);
         }
         (Photometric::Palette, _) if is_picture => {
             let palette = tags.get_tag_u16_vec(Tag::ColorMap).map_err(broken)?;

@@ -19,6 +19,7 @@ mod scale;
 mod source;
 mod stored;
 mod tiff_cells;
+mod tiff_decoder;
 mod tiles;
 mod xyz;
 

@@ -39,6 +39,8 @@ pub(super) fn read(file: impl Read, length: u64, extension: &str, hints: &Hints)
             refuse!("its {length} bytes make no square: give --raw-size WxH, unless it is truncated")
         }
     };
+    raster::check_size(size.0, size.1)?;
+    raster::check_memory(size, bytes as usize + size_of::<f64>())?;
     let (is_big_endian, is_signed) = (hints.is_big_endian == Some(true), hints.is_signed == Some(true));
     let (cells, values) = match bytes {
         1 => (samples(file, size, |[byte]| f64::from(byte))?, Values::Shades { white: 255.0 }),

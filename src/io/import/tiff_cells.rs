@@ -1,21 +1,18 @@
 //! The cells of one image in a TIFF, decoded on all cores.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use tiff::decoder::{DecodingResult, Limits};
+use tiff::decoder::DecodingResult;
 use tiff::tags::Tag;
 
 use super::colours;
-use super::stored::{allocate, check_claim, damaged, length, open};
-use crate::error::{Error, Result, refuse};
+use super::stored::{allocate, check_claim, damaged, length};
+use super::tiff_decoder::{Decoder, Patch, broken, decoder, patches};
+use crate::error::{Result, refuse};
 use crate::io::input::unreadable;
 use crate::{Raster, raster};
-
-pub(super) type Decoder = tiff::decoder::Decoder<Patched>;
 
 /// Takes the values of one row of a strip or tile.
 type StoreRow<'a> = &'a mut dyn FnMut(usize, &[f64]);
@@ -25,47 +22,7 @@ pub(in crate::io) fn read_own<T: Zeroable + Send>(
     path: &Path,
     cell: impl Fn(f64) -> T + Sync,
 ) -> Result<Raster<T>> {
-    Image::at(path, &mut decoder(path)?, 0)?.decode(cell)
-}
-
-/// A decoder at a file's first image.
-pub(super) fn decoder(path: &Path) -> Result<Decoder> {
-    patched_decoder(path, None)
-}
-
-fn patched_decoder(path: &Path, patch: Option<u64>) -> Result<Decoder> {
-    // A whole image may be one strip. `Image` checks each strip's size against its bytes.
-    let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 31, 1 << 31);
-    Ok(Decoder::new(Patched { file: open(path)?, position: 0, patch }).map_err(broken)?.with_limits(limits))
-}
-
-pub(super) fn broken(cause: tiff::TiffError) -> Error {
-    damaged("TIFF", cause)
-}
-
-/// A file in which one byte reads as 1. It turns an image's photometric tag into plain grey, because the `tiff`
-/// crate refuses the samples of palettes and masks, and inverts those of which white is zero.
-pub(super) struct Patched {
-    file: BufReader<File>,
-    position: u64,
-    patch: Option<u64>,
-}
-
-impl Read for Patched {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let length = self.file.read(bytes)?;
-        let at = self.patch.and_then(|patch| usize::try_from(patch.checked_sub(self.position)?).ok());
-        at.and_then(|at| bytes[..length].get_mut(at)).into_iter().for_each(|byte| *byte = 1);
-        self.position += length as u64;
-        Ok(length)
-    }
-}
-
-impl Seek for Patched {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.file.seek(to).inspect(|&position| self.position = position)
-    }
+    Image::at(path, &mut decoder(path, &[])?, 0)?.decode(cell)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +45,7 @@ pub(super) enum Photometric {
 pub(super) struct Image<'a> {
     path: &'a Path,
     index: usize,
-    patch: Option<u64>,
+    patches: Vec<Patch>,
     size: (usize, usize),
     chunk: (usize, usize),
     /// The stored length of each strip or tile. An empty one is sparse.
@@ -128,8 +85,7 @@ impl<'a> Image<'a> {
             3 => Number::Float,
             _ => Number::Unsigned,
         };
-        let shown_as = first(Tag::PhotometricInterpretation);
-        let photometric = match shown_as {
+        let photometric = match first(Tag::PhotometricInterpretation) {
             0 => Photometric::WhiteIsZero,
             1 | 4 => Photometric::Grey,
             2 if samples >= 3 => Photometric::Rgb,
@@ -157,11 +113,11 @@ impl<'a> Image<'a> {
         if first_bytes > 0 {
             check_claim(chunk, first_bytes * 8 / u64::from(bits) + 1, ratio)?;
         }
-        let patch = if shown_as == 1 { None } else { photometric_position(tags).map_err(unreadable)? };
+        let patches = patches(tags, size.0.next_multiple_of(chunk.0) as u16).map_err(unreadable)?;
         Ok(Self {
             path,
             index,
-            patch,
+            patches,
             size,
             chunk,
             chunk_bytes,
@@ -230,7 +186,7 @@ impl<'a> Image<'a> {
         let bands_a_task = height.div_ceil(self.chunk.1).div_ceil(4 * rayon::current_num_threads());
         let tasks = cells.cells_mut().par_chunks_mut(width * self.chunk.1 * bands_a_task).enumerate();
         let failure = tasks.find_map_first(|(task, cells)| {
-            let decoded = patched_decoder(self.path, self.patch).and_then(|mut decoder| {
+            let decoded = decoder(self.path, &self.patches).and_then(|mut decoder| {
                 if self.index > 0 {
                     decoder.seek_to_image(self.index).map_err(broken)?;
                 }
@@ -272,7 +228,7 @@ impl<'a> Image<'a> {
             for (at, (row, &band)) in rows.iter_mut().zip(&wanted).enumerate() {
                 let (plane, first, stride) =
                     if self.is_planar { (at, 0, 1) } else { (0, band, self.samples) };
-                let line = Line { y, first, stride, bits: self.bits.into() };
+                let line = Line { y, columns: self.chunk.0, first, stride, bits: self.bits.into() };
                 let copied = planes[plane].as_ref().map_or(Some(()), |samples| line.copy(samples, row));
                 copied.ok_or_else(|| damaged("TIFF", "a strip or tile is too short"))?;
             }
@@ -302,6 +258,8 @@ impl<'a> Image<'a> {
 /// One band of one row of a decoded strip or tile.
 struct Line {
     y: usize,
+    /// Of the strip or tile, with any beyond the image.
+    columns: usize,
     first: usize,
     stride: usize,
     bits: usize,
@@ -312,7 +270,7 @@ impl Line {
     fn copy(&self, samples: &DecodingResult, row: &mut [f64]) -> Option<()> {
         match samples {
             DecodingResult::U8(bytes) if self.bits < 8 => {
-                let row_bytes = (row.len() * self.bits).div_ceil(8);
+                let row_bytes = (self.columns * self.bits).div_ceil(8);
                 let bytes = bytes.get(self.y * row_bytes..)?.get(..row_bytes)?;
                 for (bit, cell) in (0..).step_by(self.bits).zip(row) {
                     *cell = (bytes[bit / 8] << (bit % 8) >> (8 - self.bits)).into();
@@ -334,7 +292,7 @@ impl Line {
     }
 
     fn convert<T: Copy>(&self, samples: &[T], row: &mut [f64], value: impl Fn(T) -> f64) -> Option<()> {
-        let length = row.len() * self.stride;
+        let length = self.columns * self.stride;
         let samples = samples.get(self.y * length..)?.get(self.first..length)?;
         match self.stride {
             1 => row.iter_mut().zip(samples).for_each(|(cell, &sample)| *cell = value(sample)),
@@ -345,21 +303,4 @@ impl Line {
         }
         Some(())
     }
-}
-
-/// Where in its file the low byte of the current image's photometric tag lies.
-fn photometric_position(tags: &mut Decoder) -> io::Result<Option<u64>> {
-    const BIG_TIFF: u16 = 43;
-    let Some(directory) = tags.ifd_pointer() else { return Ok(None) };
-    tags.goto_offset_u64(2)?;
-    // The bytes of the count of entries, and of an entry before its value and in all.
-    let (count, head, entry) = if tags.read_short()? == BIG_TIFF { (8, 12, 20) } else { (2, 8, 12) };
-    let low_byte = u64::from(tags.byte_order() == tiff::tags::ByteOrder::BigEndian);
-    for start in (directory.0 + count..).step_by(entry).take(tags.image_ifd().directory().len()) {
-        tags.goto_offset_u64(start)?;
-        if tags.read_short()? == Tag::PhotometricInterpretation.to_u16() {
-            return Ok(Some(start + head + low_byte));
-        }
-    }
-    Ok(None)
 }

@@ -58,14 +58,6 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// A result of one file, in the folder that its path names.
-    pub fn single(path: &Path, bytes: impl AsRef<[u8]> + Send + 'a) -> Result<Self> {
-        let Some(name) = path.file_name().and_then(|name| name.to_str()).filter(|_| !path.is_dir()) else {
-            refuse!("{} is not a file name", path.display());
-        };
-        Ok(Self::new(folder_of(path)).bytes(name, bytes))
-    }
-
     /// The folder.
     pub fn folder(&self) -> &Path {
         &self.folder

@@ -111,3 +111,24 @@ pub fn hardness_is_painted_and_a_map_is_imported_beside_it() {
     assert_eq!((uplift[(1, 30)], uplift[(68, 30)]), (0.0, 1.0));
     assert_eq!(session.checksum(), checksum_of(session.app().request()));
 }
+
+pub fn saving_sets_aside_another_painting_but_not_its_own_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |session: &mut Session, button: &str| {
+        session.click("Save…");
+        session.fill("Folder", folder.path().to_str().unwrap());
+        session.click(button);
+    };
+    let mut session = Session::new(&SMALL);
+    paint(&mut session, "Uplift");
+    save(&mut session, "Save");
+    session.click("Clear the map");
+    paint(&mut session, "Hardness");
+    save(&mut session, "Replace");
+    assert!(!folder.path().join("replaced-1").exists());
+
+    let mut other = Session::new(&SMALL);
+    save(&mut other, "Replace");
+    assert!(other.shows("replaced-1"));
+    assert_eq!(Project::open(&folder.path().join("replaced-1")).unwrap().request, *session.app().request());
+}

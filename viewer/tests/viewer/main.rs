@@ -41,6 +41,7 @@ fn main() -> std::process::ExitCode {
         files::painting_is_asked_about_saved_and_reopened,
         files::a_heightmap_is_asked_about_imported_and_exported,
         files::a_saved_board_opens_as_it_was,
+        files::saving_sets_aside_another_painting_but_not_its_own_draft,
         files::hardness_is_painted_and_a_map_is_imported_beside_it,
         quitting::the_shortcut_asks_about_painting_even_from_a_dialog,
         quitting::the_first_stroke_is_asked_about_before_it_is_painted_in,
