@@ -36,10 +36,10 @@ fn resuming_gives_the_files_of_one_go() {
     run(here, &["--resume", "out/world/world.json", "--to", "50000"]).unwrap();
     run(here, &["--seed", "4", "--to", "50000", "--out", "whole"]).unwrap();
     assert_eq!(names(&here.join("whole")), [".quell", "world.json", "world.png"]);
-    for name in names(&here.join("whole")) {
+    for name in [".quell/written.json", "world.json", "world.png"] {
         assert!(
-            fs::read(here.join("whole").join(&name)).unwrap()
-                == fs::read(here.join("out/world").join(&name)).unwrap()
+            fs::read(here.join("whole").join(name)).unwrap()
+                == fs::read(here.join("out/world").join(name)).unwrap()
         );
     }
     let saved: Value = serde_json::from_slice(&fs::read(here.join("whole/world.json")).unwrap()).unwrap();
@@ -107,7 +107,7 @@ fn a_site_is_built_where_out_says_whatever_its_name() {
     assert_eq!([names(folder.path()), names(&folder.path().join("a"))], [["a"], ["b"]]);
     assert_eq!(names(&here), ["board", "mes règles.toml", "stage", "world"]);
     assert_eq!(names(&here.join("stage")), [".quell", "height.tif", "stage.json", "stage.png"]);
-    assert_eq!(names(&here.join("board")), ["board.json", "board.png"]);
+    assert_eq!(names(&here.join("board")), [".quell", "board.json", "board.png"]);
 }
 
 #[test]
