@@ -212,6 +212,8 @@ fn xyz_grids_read_as_people_save_them() {
         ("0 0 1\n5 5 2\n5 5 3\n", "twice"),
         ("0 0 1\n5 5 2m\n", "\"2m\" on line 2"),
         ("1 0 0 1\n2 5 5 2\n", "4 columns"),
+        ("x,y,z\n?,0,1\n5,0,2\n0,5,3\n5,5,4\n", "\"?\" on line 2"),
+        ("x,y,z\n1,0,0,7\n2,5,0,7\n3,0,5,7\n4,5,5,7\n", "4 columns"),
     ] {
         desk.write("a.xyz", text);
         desk.refuses("inspect a.xyz", words);
@@ -237,6 +239,24 @@ fn an_archive_reads_as_what_it_holds() {
     assert_eq!((tile.summary().mean_m, tile.place.unwrap().corner.map(f64::round)), (7.0, [8.0, 48.0]));
     desk.write("two.zip", zipped(&[("a.tif", &tiff), ("b.tif", &tiff)]));
     desk.refuses("inspect two.zip", "a.tif and b.tif");
+}
+
+#[test]
+fn an_xyz_grid_may_start_with_no_data() {
+    let desk = Desk::new();
+    let expected = Raster::from_fn(40, 24, |x, y| if y < 2 { f64::NAN } else { height_at(x, y) });
+    for (header, index, blank) in
+        [("y,x,z", "", ""), (",y,x,z", "7,", ""), (r#""","y","x","z""#, "\"7\",", "NA")]
+    {
+        let line = |x, y| {
+            let z = if y < 2 { blank.into() } else { height_at(x, y).to_string() };
+            format!("{index}{},{},{z}\n", 5_200_235 - 10 * y, 500_005 + 10 * x)
+        };
+        let lines = String::from_iter((0..24).flat_map(|y| (0..40).map(move |x| line(x, y))));
+        let found = read(&desk.write("a.csv", format!("{header}\n{lines}")));
+        assert_close(&found.heights, &expected, 0.0);
+        assert_eq!(found.place.unwrap().corner, CORNER);
+    }
 }
 
 #[test]

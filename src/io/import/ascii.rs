@@ -195,6 +195,7 @@ fn shorten(word: &str) -> String {
     word.chars().take(32).collect()
 }
 
-fn offset(text: &str, word: &str) -> usize {
+/// Where a part of `text` starts in it.
+pub(super) fn offset(text: &str, word: &str) -> usize {
     word.as_ptr().addr() - text.as_ptr().addr()
 }

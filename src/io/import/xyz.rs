@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::ascii::{check_commas, locate, number};
+use super::ascii::{check_commas, locate, number, offset};
 use super::source::Format;
 use super::stored::{Stored, Values, allocate};
 use crate::error::{Error, Result, refuse};
@@ -80,39 +80,53 @@ impl Table {
     /// The layout, and the text from the first point on. Titles and a header may come before it.
     fn find(text: &str) -> Result<(Self, &str)> {
         const MOST_HEADINGS: usize = 50;
-        let mut heading = "";
-        for line in lines(text).take(MOST_HEADINGS) {
-            let table = |separator| Self { separator, columns: [0, 1, 2] };
-            let is_points = |table: &Self| table.fields(line).filter_map(number).count() >= 3;
-            let Some(table) = [Some(';'), None, Some(',')].map(table).into_iter().find(is_points) else {
-                heading = line;
-                continue;
+        let table_of = |line| {
+            let tables = [Some(';'), None, Some(',')].map(|separator| Self { separator, columns: [0, 1, 2] });
+            tables.into_iter().find(|table| table.numbers(line) >= 3).map(|table| (table, line))
+        };
+        let found = lines(text).find_map(table_of).and_then(|(table, whole)| {
+            // The first points may have no height, or a fault. Neither makes them headings.
+            let is_point = |line: &&str| {
+                table.numbers(line) >= 2 && table.fields(line).count() == table.fields(whole).count()
             };
-            let names = Vec::from_iter(table.fields(heading).map(|name| name.to_lowercase()));
-            let column = |known: &[&str]| {
-                // A name may be followed by its unit, as in `x (m)`.
-                let is_known = |name: &String| {
-                    name.split(|letter: char| !letter.is_alphabetic())
-                        .next()
-                        .is_some_and(|word| known.contains(&word))
-                };
-                names.iter().position(is_known)
-            };
-            let columns =
-                match (NAMES.map(column), table.fields(line).filter(|field| !field.is_empty()).count()) {
-                    ([Some(x), Some(y), Some(z)], fields) if fields >= names.len() => [x, y, z],
-                    ([Some(x), Some(y), None], 3) if x + y == 1 => [x, y, 2],
-                    (_, 3) => {
-                        let first = table.fields(line).take_while(|field| field.is_empty()).count();
-                        [first, first + 1, first + 2]
-                    }
-                    (_, fields) => {
-                        refuse!("it has {fields} columns: keep three, or name x, y and z in a header line")
-                    }
-                };
-            return Ok((Self { columns, ..table }, &text[line.as_ptr().addr() - text.as_ptr().addr()..]));
-        }
-        refuse!("it holds no lines of three numbers: x, y and z");
+            let first = lines(text).take(MOST_HEADINGS).find(is_point)?;
+            let (headings, body) = text.split_at(offset(text, first));
+            Some((table, whole, lines(headings).last().unwrap_or_default(), body))
+        });
+        let Some((table, whole, heading, body)) = found else {
+            refuse!("it holds no lines of three plain numbers: x, y and z")
+        };
+        Ok((Self { columns: table.columns_in(heading, whole)?, ..table }, body))
+    }
+
+    /// The fields that hold x, y and z, by a line that may be their header and a line that holds a point.
+    fn columns_in(self, heading: &str, line: &str) -> Result<[usize; 3]> {
+        // A name may be followed by its unit, as in `x (m)`.
+        let first_word = |name: &str| {
+            name.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default().to_lowercase()
+        };
+        let names = Vec::from_iter(self.fields(heading).map(first_word));
+        let named = NAMES.map(|known| names.iter().position(|name| known.contains(&name.as_str())));
+        let filled = self.fields(line).filter(|field| !field.is_empty()).count();
+        Ok(match named {
+            [Some(x), Some(y), Some(z)]
+                if filled <= names.len() && x.max(y).max(z) < self.fields(line).count() =>
+            {
+                [x, y, z]
+            }
+            [Some(x), Some(y), None] if filled == 3 && x + y == 1 => [x, y, 2],
+            _ if filled == 3 => {
+                let first = self.fields(line).take_while(|field| field.is_empty()).count();
+                [first, first + 1, first + 2]
+            }
+            _ => {
+                refuse!("it has {filled} columns: keep three, or name each in a header line, with x, y and z")
+            }
+        })
+    }
+
+    fn numbers(self, line: &str) -> usize {
+        self.fields(line).filter_map(number).count()
     }
 
     fn fields(self, line: &str) -> impl Iterator<Item = &str> {
@@ -123,12 +137,13 @@ impl Table {
         fields.map(|field| field.trim().trim_matches('"'))
     }
 
-    /// The error is the field or the line at fault. A blank height is no data.
+    /// The error is the field or the line at fault. A height that is blank, or R's `NA`, is no data.
     fn point(self, line: &str) -> Result<[f64; 3], &str> {
         let mut point = [None; 3];
         for (column, field) in self.fields(line).enumerate() {
             if let Some(axis) = self.columns.iter().position(|&wanted| wanted == column) {
-                let value = if axis == 2 && field.is_empty() { Some(f64::NAN) } else { number(field) };
+                let value =
+                    if axis == 2 && matches!(field, "" | "NA") { Some(f64::NAN) } else { number(field) };
                 point[axis] = Some(value.filter(|value| axis == 2 || value.is_finite()).ok_or(field)?);
             }
         }
