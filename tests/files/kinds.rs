@@ -182,6 +182,16 @@ fn binary_grids_read_by_either_kind_of_header() {
 }
 
 #[test]
+fn a_binary_grid_of_no_stated_type_has_the_sign_that_its_nodata_needs() {
+    let desk = Desk::new();
+    for (nodata, low, expected) in [(65535, 40_000, 40_000.0), (-9999, -5, -5.0)] {
+        desk.write("a.hdr", format!("NROWS 1\nNCOLS 2\nNBITS 16\nBYTEORDER I\nNODATA {nodata}"));
+        let path = desk.write("a.bil", [nodata, low].map(|value: i32| (value as u16).to_le_bytes()).concat());
+        assert_close(&read(&path).heights, &Raster::new(2, 1, vec![f64::NAN, expected]), 0.0);
+    }
+}
+
+#[test]
 fn xyz_grids_read_as_people_save_them() {
     let desk = Desk::new();
     let points =

@@ -45,7 +45,7 @@ pub(super) fn read(mut file: BufReader<File>, length: u64, source: &Source) -> R
         let header = Header::parse(&text);
         let layout = header.layout(&source.extension(), length)?;
         let place = header.place(layout.size.1)?;
-        Ok((layout, place, header.number("nodata")?.or(header.number("nodata_value")?)))
+        Ok((layout, place, header.nodata()?))
     })?;
     let (width, height) = layout.size;
     if length != layout.total_bytes {
@@ -98,6 +98,10 @@ impl<'a> Header<'a> {
         self.0.get(name).map(|text| number(text)).transpose()
     }
 
+    fn nodata(&self) -> Result<Option<f64>> {
+        Ok(self.number("nodata")?.or(self.number("nodata_value")?))
+    }
+
     fn count(&self, name: &str) -> Result<Option<usize>> {
         match self.number(name)? {
             Some(count) if count.fract() != 0.0 || !(0.0..1e9).contains(&count) => {
@@ -138,6 +142,8 @@ impl<'a> Header<'a> {
             self.count("totalrowbytes")?.filter(|_| planes == 1).unwrap_or(0).max(least_row_bytes);
         let skipped_bytes = self.count("skipbytes")?.unwrap_or(0);
         let gaps = (planes - 1) * self.count("bandgapbytes")?.unwrap_or(0);
+        // Headers of signed heights often leave the type out. No height needs an unsigned top bit, but nodata may.
+        let needs_top_bit = self.nodata()? >= Some((1_u64 << (bits - 1)) as f64);
         Ok(Layout {
             size: (width, height),
             sample_bytes,
@@ -147,8 +153,7 @@ impl<'a> Header<'a> {
             total_bytes: (skipped_bytes + planes * height * row_bytes + gaps) as u64,
             is_big_endian,
             is_float,
-            // Headers of signed heights often leave the type out, and no height needs an unsigned top bit.
-            is_signed: pixel_type.map_or(bits > 8, |name| name.starts_with('s')),
+            is_signed: pixel_type.map_or(bits > 8 && !needs_top_bit, |name| name.starts_with('s')),
         })
     }
 
