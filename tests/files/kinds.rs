@@ -136,6 +136,25 @@ fn a_prj_gives_cells_and_heights_each_their_own_unit() {
 }
 
 #[test]
+fn a_system_gives_one_cell_by_its_code_and_by_its_name() {
+    let desk = Desk::new();
+    let cell_m = |place: &str, prj: &str| {
+        desk.write("a.prj", prj);
+        read(&desk.write("a.asc", format!("ncols 1 nrows 2 xllcorner 9 {place} 1 2"))).cell_m.unwrap()[0]
+    };
+    // Both grids lie at 60° N.
+    for code in [4326, 4490, 4617, 4979, 6318, 6668, 7844] {
+        let found = cell_m("yllcorner 59.999 cellsize 0.001", &format!("EPSG:{code}"));
+        assert!((found - 55.8).abs() < 1e-3, "{code}: {found}");
+    }
+    for prj in ["EPSG:3395", r#"PROJCS["WGS_1984_World_Mercator"]"#, r#"PROJCRS["WGS 84 / Pseudo-Mercator"]"#]
+    {
+        let found = cell_m("yllcorner 8399638 cellsize 100", prj);
+        assert!((found - 50.126).abs() < 1e-3, "{prj}: {found}");
+    }
+}
+
+#[test]
 fn a_world_file_places_a_picture() {
     let desk = Desk::new();
     let samples = slope().map(|&height| (height as u16).to_be_bytes()).into_cells().into_flattened();
@@ -231,6 +250,24 @@ fn xyz_grids_read_as_people_save_them() {
 }
 
 #[test]
+fn an_xyz_grid_may_start_with_no_data() {
+    let desk = Desk::new();
+    let expected = Raster::from_fn(40, 24, |x, y| if y < 2 { f64::NAN } else { height_at(x, y) });
+    for (header, index, blank) in
+        [("y,x,z", "", ""), (",y,x,z", "7,", ""), (r#""","y","x","z""#, "\"7\",", "NA")]
+    {
+        let line = |x, y| {
+            let z = if y < 2 { blank.into() } else { height_at(x, y).to_string() };
+            format!("{index}{},{},{z}\n", 5_200_235 - 10 * y, 500_005 + 10 * x)
+        };
+        let lines = String::from_iter((0..24).flat_map(|y| (0..40).map(move |x| line(x, y))));
+        let found = read(&desk.write("a.csv", format!("{header}\n{lines}")));
+        assert_close(&found.heights, &expected, 0.0);
+        assert_eq!(found.place.unwrap().corner, CORNER);
+    }
+}
+
+#[test]
 fn an_archive_reads_as_what_it_holds() {
     let desk = Desk::new();
     let (tiff, feet) = (std::fs::read(fixture("point.tif")).unwrap(), b"Projection UTM\nUnits FEET");
@@ -249,24 +286,6 @@ fn an_archive_reads_as_what_it_holds() {
     assert_eq!((tile.summary().mean_m, tile.place.unwrap().corner.map(f64::round)), (7.0, [8.0, 48.0]));
     desk.write("two.zip", zipped(&[("a.tif", &tiff), ("b.tif", &tiff)]));
     desk.refuses("inspect two.zip", "a.tif and b.tif");
-}
-
-#[test]
-fn an_xyz_grid_may_start_with_no_data() {
-    let desk = Desk::new();
-    let expected = Raster::from_fn(40, 24, |x, y| if y < 2 { f64::NAN } else { height_at(x, y) });
-    for (header, index, blank) in
-        [("y,x,z", "", ""), (",y,x,z", "7,", ""), (r#""","y","x","z""#, "\"7\",", "NA")]
-    {
-        let line = |x, y| {
-            let z = if y < 2 { blank.into() } else { height_at(x, y).to_string() };
-            format!("{index}{},{},{z}\n", 5_200_235 - 10 * y, 500_005 + 10 * x)
-        };
-        let lines = String::from_iter((0..24).flat_map(|y| (0..40).map(move |x| line(x, y))));
-        let found = read(&desk.write("a.csv", format!("{header}\n{lines}")));
-        assert_close(&found.heights, &expected, 0.0);
-        assert_eq!(found.place.unwrap().corner, CORNER);
-    }
 }
 
 #[test]

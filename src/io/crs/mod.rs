@@ -1,6 +1,7 @@
 //! Coordinate systems, held as GeoTIFF keys. Quell reads their units and compares them, but never reprojects.
 
 mod feet;
+mod geographic;
 mod prj;
 mod projection;
 mod units;

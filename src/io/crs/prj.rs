@@ -1,5 +1,6 @@
 //! The text of a `.prj` file: well-known text, ArcInfo's older list of names and values, or an EPSG code.
 
+use super::geographic::is_geographic;
 use super::units::{SURVEY_FOOT, Units};
 use super::{
     Crs, DOUBLES, FOOT, GEOGRAPHIC_SYSTEM, LINEAR_UNIT, METRE, MODEL, PROJECTED_CITATION, PROJECTED_SYSTEM,
@@ -31,9 +32,7 @@ fn from_wkt(text: &str) -> Option<Crs> {
 
 fn from_code(text: &str) -> Option<Crs> {
     let code = text.trim().to_uppercase().strip_prefix("EPSG:")?.parse().ok()?;
-    // The registry's commonest geographic systems, and no projected one, lie in this range.
-    let is_geographic = (4120..=4326).contains(&code) && !super::feet::is_in_feet(code);
-    Some(Crs::with_keys(&if is_geographic {
+    Some(Crs::with_keys(&if is_geographic(code) {
         [(MODEL, 2), (GEOGRAPHIC_SYSTEM, code)]
     } else {
         [(MODEL, 1), (PROJECTED_SYSTEM, code)]

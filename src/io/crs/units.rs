@@ -72,10 +72,10 @@ impl Crs {
     pub(in crate::io) fn units(&self) -> Result<Option<Units>, String> {
         const MERCATORS: [u16; 3] = [3857, 3785, 3395];
         const MERCATOR_NAMES: [&str; 4] =
-            ["pseudo-mercator", "pseudo_mercator", "web_mercator", "auxiliary_sphere"];
+            ["pseudo_mercator", "web_mercator", "world_mercator", "auxiliary_sphere"];
         const DEGREES: [u16; 2] = [9102, 9122];
         if let Some(system) = self.wkt().as_ref().and_then(|wkt| wkt.horizontal()) {
-            let text = system.source.to_lowercase();
+            let text = system.source.to_lowercase().replace([' ', '-'], "_");
             return Ok(Some(match system.unit() {
                 Some(radians) if system.is_geographic() && (radians.to_degrees() - 1.0).abs() > 1e-4 => {
                     return Err(format!("{radians} radians"));
