@@ -115,6 +115,24 @@ fn an_export_like_its_input_overlays_it() {
 }
 
 #[test]
+fn the_file_of_like_is_read_with_the_flags_that_it_needed_as_an_input() {
+    let desk = Desk::new();
+    desk.write("in.asc", "ncols 3 nrows 3 xllcorner 700 yllcorner 900 cellsize 10 1 2 3 4 5 6 7 8 9");
+    for (prj, flag) in
+        [("Units FEET\nZunits METERS", "--cell-unit"), ("Units METERS\nZunits 3.3", "--height-unit")]
+    {
+        desk.write("in.prj", format!("Projection UTM\n{prj}"));
+        desk.run(&format!("erode --input in.asc {flag} metres --set erosion.passes=0 --out a"));
+        desk.refuses("export a --to geotiff --like in.asc", flag);
+        desk.run(&format!("export a --to geotiff --like in.asc {flag} metres"));
+        let exported = read(&desk.path("a/geotiff/height.tif"));
+        assert_close(&exported.heights, &Raster::from_fn(3, 3, |x, y| (1 + x + 3 * y) as f64), 1e-3);
+        assert_eq!(exported.place.unwrap().corner, [700.0, 930.0]);
+    }
+    desk.refuses("export a --to png --range 0:100", "for the file of --like");
+}
+
+#[test]
 fn a_vertical_system_and_a_custom_projection_survive_an_export() {
     let desk = Desk::new();
     for (name, revision) in [("z-scale.tif", 1), ("albers.tif", 0)] {

@@ -2,17 +2,35 @@
 
 use std::path::PathBuf;
 
-use quell::flags::{Common, hide};
+use quell::flags::{Common, Reading, hide};
 use quell::io::board::SavedBoard;
 use quell::io::export::{Options, Overlay, Subject, Target, export};
+use quell::io::import::Hints;
 use quell::io::{self, Kind, Project};
 use quell::{Result, refuse};
 
 use crate::report::{self, Bar, Report};
 
+/// The flags of [`Reading`]. Few files of `--like` need one, and those ask for it by name.
+const READING: &[&str] = &[
+    "cell_m",
+    "range",
+    "cell_unit",
+    "height_unit",
+    "nodata",
+    "raw_size",
+    "south_first",
+    "big_endian",
+    "little_endian",
+    "signed",
+    "unsigned",
+    "encoding",
+];
+
 /// Convert a region, board or stage for an engine or a GIS tool
 #[derive(clap::Args)]
 #[command(mut_args(hide(&["seed", "preset", "config", "set"])))]
+#[command(mut_args(hide(READING)))]
 #[command(mut_arg("size", |size| size.value_name("N").help("Samples along the longer side; for png and raw, exactly N or WxH")))]
 pub struct Args {
     /// A result's folder, or its region.json, board.json or stage.json
@@ -34,6 +52,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     like: Vec<PathBuf>,
     #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
     common: Common,
     #[command(flatten)]
     report: Report,
@@ -49,7 +69,11 @@ pub fn run(args: Args) -> Result<()> {
         Some((width, height)) if args.to.takes_any_shape() => (Some(width), Some(height)),
         size => (size.map(|(width, height)| width.max(height)), None),
     };
-    let like = (!args.like.is_empty()).then(|| Overlay::of(&args.like)).transpose()?;
+    let hints = args.reading.hints();
+    if args.like.is_empty() && hints != Hints::default() {
+        refuse!("the flags that say how to read a heightmap are for the file of --like, so leave them out");
+    }
+    let like = (!args.like.is_empty()).then(|| Overlay::of(&args.like, &hints)).transpose()?;
     let options = Options { target: args.to, detail: args.detail, size, rows, crop: args.crop, like };
     options.check()?;
     let path = &args.result;

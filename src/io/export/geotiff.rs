@@ -53,7 +53,8 @@ pub(super) fn package<'a>(
     Ok(Package { output, sidecar, importer: json!({ "slope_white_deg": masks::SLOPE_WHITE_DEG }) })
 }
 
-const ELSEWHERE: &str = "the result does not lie on the grid of --like: give the file that it was made from";
+const ELSEWHERE: &str = "the result does not lie on the grid of --like: give the file that it was made from, \
+    with any --cell-unit that it was read with. A result made with --cell-m has no coordinates: give --size instead";
 
 /// From a scene's samples to another north-up grid.
 struct Warp {

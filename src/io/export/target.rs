@@ -96,9 +96,9 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    /// The grid of a heightmap, or of several adjacent tiles.
-    pub fn of(files: &[impl AsRef<Path>]) -> Result<Self> {
-        match Heightmap::read_tiles(files, &Hints::default())? {
+    /// The grid of a heightmap, or of several adjacent tiles, read with the hints that it needs as an input.
+    pub fn of(files: &[impl AsRef<Path>], hints: &Hints) -> Result<Self> {
+        match Heightmap::read_tiles(files, hints)? {
             Heightmap { place: Some(place), heights, .. } => Ok(Self { size: heights.size(), place }),
             _ => {
                 refuse!("{} has no coordinates: give its size as --size instead", files[0].as_ref().display())
