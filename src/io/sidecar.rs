@@ -1,10 +1,10 @@
 //! The part of `import.json` that lets an exported heightmap be read again.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::output::newest_names;
 use super::{Format, Place, folder_of, in_file, read_text};
 use crate::error::{Result, refuse};
 use crate::raster;
@@ -38,10 +38,9 @@ impl Sidecar {
 
     /// The names in a folder that may be sidecars', the newest first.
     pub fn names_in(folder: &Path) -> Vec<String> {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = newest_names(folder).into_iter();
         let long = names.filter(|name| name.starts_with("import-") && name.ends_with(".json"));
-        [Self::FORMAT.file_name()].into_iter().chain(BTreeSet::from_iter(long)).collect()
+        [Self::FORMAT.file_name()].into_iter().chain(long).collect()
     }
 
     /// The sidecar that describes a file, if Quell wrote one beside it.

@@ -97,6 +97,20 @@ fn what_the_user_saves_after_a_kill_is_kept() {
 }
 
 #[test]
+fn an_export_keeps_its_scale_while_a_killed_writer_has_yet_to_rename_it() {
+    let desk = Desk::new();
+    desk.run("erode --size 20 --out a");
+    desk.run("export a --to unity --out art");
+    let before = desk.run("inspect art/height.raw");
+    desk.run("export a --to gltf --out art");
+    fs::create_dir_all(desk.path("art/.quell-finished/new")).unwrap();
+    for name in ["import.json", "import-region-unity.json", "region.glb"] {
+        fs::rename(desk.path("art").join(name), desk.path("art/.quell-finished/new").join(name)).unwrap();
+    }
+    assert_eq!(desk.run("inspect art/height.raw"), before);
+}
+
+#[test]
 fn another_program_never_finds_an_old_file_after_a_new_one() {
     const NAMES: [&str; 4] = ["a", "b", "c.json", "d"];
     let desk = Desk::new();

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use self::ledger::{Checksums, Entry, Ledger};
-pub(super) use self::staging::newest;
 use self::staging::{Lock, Staging};
+pub(super) use self::staging::{newest, newest_names};
 pub(super) use self::succession::{Earlier, Succession};
 use super::Format;
 use crate::error::{Error, Result, refuse};

@@ -8,6 +8,7 @@
 //! Exchanging whole folders would be shorter, but would carry off the user's own files and strand a
 //! shell that works there.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -100,6 +101,11 @@ impl<'a> Staging<'a> {
 pub(in crate::io) fn newest(path: &Path) -> PathBuf {
     let waiting = path.file_name().map(|name| path.with_file_name(FINISHED).join(NEW).join(name));
     waiting.filter(|waiting| waiting.is_file()).unwrap_or(path.into())
+}
+
+/// The names in a folder, with those that a writer has yet to put there.
+pub(in crate::io) fn newest_names(folder: &Path) -> BTreeSet<String> {
+    [folder, &folder.join(FINISHED).join(NEW)].into_iter().flat_map(names_in).flatten().collect()
 }
 
 /// Puts a sealed result's files in place, if there is one. The caller holds the lock.
