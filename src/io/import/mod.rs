@@ -198,9 +198,9 @@ impl Heightmap {
             let tile = Self::read_heights(path, hints)?;
             mosaic.add(path, tile.heights, tile.place)?;
             kinds.extend((!kinds.contains(&tile.kind)).then_some(tile.kind));
-            missing = Vec::from_iter(
-                tile.missing.into_iter().filter(|open| !missing.contains(open)).chain(missing.clone()),
-            );
+            for open in tile.missing {
+                missing.extend((!missing.contains(&open)).then_some(open));
+            }
         }
         let (heights, place) = mosaic.join()?;
         let kind = format!("{} tiles: {}", paths.len(), kinds.join("; "));
