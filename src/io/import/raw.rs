@@ -39,33 +39,23 @@ pub(super) fn read(file: impl Read, length: u64, extension: &str, hints: &Hints)
             refuse!("its {length} bytes make no square: give --raw-size WxH, unless it is truncated")
         }
     };
-    raster::check_size(size.0, size.1)?;
-    raster::check_memory(size, bytes as usize + size_of::<f64>())?;
     let (is_big_endian, is_signed) = (hints.is_big_endian == Some(true), hints.is_signed == Some(true));
     let (cells, values) = match bytes {
         1 => (samples(file, size, |[byte]| f64::from(byte))?, Values::Shades { white: 255.0 }),
         2 => {
-            let words =
-                samples(file, size, if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes })?;
-            check_words(&words, hints)?;
-            match is_signed {
-                true => (words.par_map(|&word| (word as i16).into()), Values::whole(16, true)),
-                false => (words.par_map(|&word| word.into()), Values::Shades { white: 65535.0 }),
-            }
+            let cells = samples(file, size, |bytes| {
+                let word = if is_big_endian { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) };
+                if is_signed { f64::from(word as i16) } else { f64::from(word) }
+            })?;
+            check_words(&cells, hints)?;
+            (cells, if is_signed { Values::whole(16, true) } else { Values::Shades { white: 65535.0 } })
         }
         _ => {
-            let words =
-                samples(file, size, if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes })?;
-            let believable = |order: fn(u32) -> u32| {
-                let magnitudes =
-                    words.cells().iter().step_by(7).map(|&word| f32::from_bits(order(word)).abs());
-                magnitudes.filter(|magnitude| (1e-6..1e6).contains(magnitude)).count()
-            };
-            if hints.is_big_endian.is_none() && believable(u32::swap_bytes) > 2 * believable(|word| word) + 8
-            {
-                refuse!("{SWAPPED}");
-            }
-            (words.par_map(|&word| f32::from_bits(word).into()), Values::Floats)
+            let cells = samples(file, size, |bytes| {
+                f64::from(if is_big_endian { f32::from_be_bytes(bytes) } else { f32::from_le_bytes(bytes) })
+            })?;
+            check_floats(&cells, hints)?;
+            (cells, Values::Floats)
         }
     };
     Ok(Stored::new(
@@ -78,12 +68,32 @@ pub(super) fn read(file: impl Read, length: u64, extension: &str, hints: &Hints)
 const SWAPPED: &str = "it is noise if little-endian, and smooth if big-endian: give --big-endian or save it \
     little-endian. --little-endian reads it as it is";
 
+/// Up to 128 evenly spaced rows, as the words that the file holds.
+fn sampled_rows<T>(cells: &Raster<f64>, word: impl Fn(f64) -> T) -> Vec<Vec<T>> {
+    let rows = (0..cells.height()).step_by(cells.height() / 128 + 1);
+    rows.map(|y| cells.row(y).iter().map(|&cell| word(cell)).collect()).collect()
+}
+
+/// Refuses floats of which far more would be believable in the other byte order.
+fn check_floats(cells: &Raster<f64>, hints: &Hints) -> Result<()> {
+    let words = sampled_rows(cells, |cell| (cell as f32).to_bits());
+    let believable = |order: fn(u32) -> u32| {
+        let magnitudes = words.iter().flatten().map(|&word| f32::from_bits(order(word)).abs());
+        magnitudes.filter(|magnitude| (1e-6..1e6).contains(magnitude)).count()
+    };
+    if hints.is_big_endian.is_none() && believable(u32::swap_bytes) > 2 * believable(|word| word) + 56 {
+        refuse!("{SWAPPED}");
+    }
+    Ok(())
+}
+
 /// Refuses 16-bit samples that would be far smoother in another byte order or sign than the one assumed.
-fn check_words(words: &Raster<u16>, hints: &Hints) -> Result<()> {
-    let rows = || (0..words.height()).step_by(words.height() / 128 + 1).map(|y| words.row(y));
-    let values = || rows().flatten().copied();
+fn check_words(cells: &Raster<f64>, hints: &Hints) -> Result<()> {
+    let words = sampled_rows(cells, |cell| cell as i32 as u16);
+    let values = || words.iter().flatten().copied();
     let variation = |value: &dyn Fn(u16) -> f64| -> f64 {
-        rows()
+        words
+            .iter()
             .flat_map(|row| row.array_windows())
             .map(|&[west, east]| (value(west) - value(east)).abs())
             .sum()
@@ -145,11 +155,11 @@ fn south_west(name: &str) -> Option<[f64; 2]> {
     name.as_bytes().windows(7).find_map(position)
 }
 
-fn samples<T: bytemuck::Zeroable, const BYTES: usize>(
+fn samples<const BYTES: usize>(
     mut file: impl Read,
     (width, height): (usize, usize),
-    value: impl Fn([u8; BYTES]) -> T,
-) -> Result<Raster<T>> {
+    value: impl Fn([u8; BYTES]) -> f64,
+) -> Result<Raster<f64>> {
     let mut cells = allocate(width, height)?;
     let mut line = vec![[0; BYTES]; width];
     for row in cells.cells_mut().chunks_mut(width) {
