@@ -348,6 +348,11 @@ fn pictures_that_are_grey_at_heart_read_as_grey() {
     let whole = std::fs::read(desk.path("a.jpg")).unwrap();
     desk.write("a.jpg", &whole[..whole.len() - 30]);
     desk.refuses("inspect a.jpg", "truncated");
+    let mut boastful = whole.clone();
+    let frame = whole.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    boastful[frame + 5..][..4].copy_from_slice(&[16, 0, 16, 0]);
+    desk.write("a.jpg", boastful);
+    desk.refuses("inspect a.jpg", "cannot hold 4096x4096 cells");
 
     // The palette runs from white to black.
     let mut encoder = TiffEncoder::new(std::fs::File::create(desk.path("a.tif")).unwrap()).unwrap();

@@ -15,6 +15,9 @@ use crate::raster;
 /// Deflate shrinks by at most this much.
 const BEST_RATIO: u64 = 1032;
 
+/// A JPEG spends at least a bit on each block of 8 × 8 pixels.
+const JPEG_CELLS_A_BYTE: u64 = 8 * 64;
+
 /// A decoded picture: grey or RGB, perhaps with alpha, in samples of one byte or two big-endian ones.
 struct Pixels {
     size: (usize, usize),
@@ -62,6 +65,9 @@ pub(super) fn read(mut file: impl BufRead + Seek, format: ImageFormat, hints: &H
     let last = |marker: u8| packed.windows(2).rposition(|pair| pair == [0xff, marker]);
     if format == ImageFormat::Jpeg && !packed.ends_with(&[0xff, 0xd9]) && last(0xd9) < last(0xda) {
         refuse!("this JPEG is truncated");
+    }
+    if format == ImageFormat::Jpeg {
+        check_claim(size, packed.len() as u64, JPEG_CELLS_A_BYTE)?;
     }
     let mut reader = ImageReader::with_format(Cursor::new(packed), format);
     reader.no_limits();
