@@ -77,7 +77,8 @@ def compare(quell: Path, size: str, passes: int, folder: Path) -> dict[str, Any]
     erode(quell, folder / "start", "--seed", "7", "--size", size, "--set", "erosion.passes=0")
     start_file = folder / "start" / "height.tif"
     start = tifffile.imread(start_file)
-    job = ["--seed", "7", "--input", str(start_file), "--set", f"erosion.passes={passes}"]
+    job = ["--seed", "7", "--preset", "kansas", "--input", str(start_file)]
+    job += ["--set", f"erosion.passes={passes}"]
     ours, theirs = [], []
     for _ in range(3 if start.size < 100_000 else 1):
         ours += [erode(quell, folder / "end", *job)["seconds"]["erosion"] for _ in range(3)]

@@ -1,5 +1,6 @@
-//! Draws the pictures of `docs/presets.md` and `docs/weathering.md`:
-//! `cargo run --release --example gallery -- DIR [SEED]`.
+//! Draws the pictures of `docs/presets.md`, `docs/processes.md` and `docs/weathering.md`:
+//! `cargo run --release --example gallery -- DIR [SEED [TIMES]]`. For a quick look, the presets' cells are
+//! `TIMES` as large.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use quell::io::canvas::{Canvas, Colour, Relief, Text};
 use quell::layers::detail;
 use quell::pipeline::board::Board;
 use quell::pipeline::{Backend, Eroder, Request};
-use quell::settings::{FOR_IMPORTS, PRESETS};
+use quell::settings::{FOR_IMPORTS, PRESETS, Preset};
 use quell::{Raster, Result, Settings, fixed};
 
 const PANEL_PX: usize = 520;
@@ -21,42 +22,70 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let folder = arguments.next().ok_or("give a folder for the pictures")?;
     let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
-    let (presets, detail) = (presets(seed)?.png(), before_and_after(seed)?.png());
+    let times = arguments.next().map_or(Ok(1), |times| times.parse())?;
+    let (presets, detail) = (presets(seed, times)?.png(), before_and_after(seed, times)?.png());
     let output = Output::new(folder).bytes("presets.png", presets).bytes("detail.png", detail);
+    let output = output.bytes("processes.png", processes(seed, times)?.png());
     output.bytes("weathering.png", weathering(seed)?.png()).commit()?;
     Ok(())
 }
 
-/// Every preset that makes its own land, and then the default one at a large size.
-fn presets(seed: u64) -> Result<Canvas> {
-    let mut large = Settings::default();
-    (large.region.width, large.region.height) = (768, 768);
+/// Every preset that makes its own land.
+fn presets(seed: u64, times: u32) -> Result<Canvas> {
+    let panel = |preset: &Preset| {
+        let request = preset_request(seed, preset.name, times)?;
+        let levels = (PANEL_PX / (request.settings.region.width * times) as usize).ilog2();
+        Ok(region_panel(preset.name, &*detailed(&request, levels)?, 1.0))
+    };
     let presets = PRESETS.iter().filter(|preset| preset.name != FOR_IMPORTS);
-    let presets = presets.map(|preset| Ok((preset.name, Settings::preset(preset.name)?)));
-    let panels = presets.chain([Ok(("kansas at 768 × 768", large))]).map(|preset: Result<_>| {
-        let (name, settings) = preset?;
-        let request = Request::new(seed, settings);
-        let levels = (2 * PANEL_PX / request.settings.region.width as usize).ilog2();
-        Ok(region_panel(name, &*detailed(&request, levels)?, 1.0))
-    });
-    Ok(sheet(&panels.collect::<Result<Vec<_>>>()?))
+    Ok(sheet(&presets.map(panel).collect::<Result<Vec<_>>>()?, 5))
+}
+
+/// Each process on a preset that shows it: the knobs that take it away, and those that bring it.
+fn processes(seed: u64, times: u32) -> Result<Canvas> {
+    let pairs = [
+        ("sediment", "basin", "era.fans.sediment.share=0", ""),
+        ("floors", "badlands", "floors.width_m=0 floors.channel_m=0", ""),
+        ("beds", "canyon", "rock.contrast=1", ""),
+        ("joints and failure", "alpine", "rock.joints=1 rock.slope=0", ""),
+        ("ice", "fjords", "ice.erodibility=0", ""),
+        ("wind", "island", "rain.wind=0", "rain.wind=1"),
+        ("inflow", "canyon", "rain.inflow_km2=0", ""),
+        ("subsidence", "basin", "erosion.subsidence_m=0", "erosion.subsidence_m=1"),
+        ("n = 2", "island", "", "erosion.slope_exponent=2 erosion.erodibility=0.06"),
+        ("eras", "canyon", "era=off", ""),
+        ("inland edges", "alpine", "region.edges=level", ""),
+        ("wrap", "alpine", "", "region.edges=wrap"),
+    ];
+    let mut panels = Vec::new();
+    for (process, preset, without, with) in pairs {
+        for (title, knobs) in [("without", without), (process, with)] {
+            let mut request = preset_request(seed, preset, times)?;
+            knobs.split_whitespace().try_for_each(|knob| request.settings.assign(knob))?;
+            panels.push(region_panel(title, &*erode(&request.model()?)?, 1.0));
+        }
+    }
+    Ok(sheet(&panels, 4))
 }
 
 /// Two regions and a board, without detail above and with it below.
-fn before_and_after(seed: u64) -> Result<Canvas> {
+fn before_and_after(seed: u64, times: u32) -> Result<Canvas> {
     let kansas = Request::new(seed, Settings::default());
-    let alpine = Request::new(seed, Settings::preset("alpine")?);
+    let alpine = preset_request(seed, "alpine", times)?;
     let board = Board::from_region(&*detailed(&kansas, 0)?, seed, &kansas.settings)?;
     let layers = board.layers();
     let fine = detail::board(seed, &layers, 3, &mut erode)?;
-    Ok(sheet(&[
-        region_panel("kansas", &*detailed(&kansas, 0)?, 0.25),
-        region_panel("alpine", &*detailed(&alpine, 0)?, 0.18),
-        board_panel("a board", &board, |point| layers.height_m(point)),
-        region_panel("detail 4", &*detailed(&kansas, 4)?, 0.25),
-        region_panel("detail 3", &*detailed(&alpine, 3)?, 0.18),
-        board_panel("detail 3", &board, |point| fine.height_m(point)),
-    ]))
+    Ok(sheet(
+        &[
+            region_panel("kansas", &*detailed(&kansas, 0)?, 0.25),
+            region_panel("alpine", &*detailed(&alpine, 0)?, 0.18),
+            board_panel("a board", &board, |point| layers.height_m(point)),
+            region_panel("detail 4", &*detailed(&kansas, 4)?, 0.25),
+            region_panel("detail 3", &*detailed(&alpine, 3)?, 0.18),
+            board_panel("detail 3", &board, |point| fine.height_m(point)),
+        ],
+        3,
+    ))
 }
 
 /// A blockout as it was drawn, and weathered in two ways.
@@ -82,7 +111,15 @@ fn weathering(seed: u64) -> Result<Canvas> {
         ("weather", "weather.keep_m=0"),
         ("keep_m = 200", "weather.keep_m=200"),
     ];
-    Ok(sheet(&panels.into_iter().map(panel).collect::<Result<Vec<_>>>()?))
+    Ok(sheet(&panels.into_iter().map(panel).collect::<Result<Vec<_>>>()?, 3))
+}
+
+fn preset_request(seed: u64, name: &str, times: u32) -> Result<Request> {
+    let mut settings = Settings::preset(name)?;
+    let region = &mut settings.region;
+    (region.width, region.height) = (region.width / times, region.height / times);
+    region.cell_m *= f64::from(times);
+    Ok(Request::new(seed, settings))
 }
 
 fn erode(model: &Model) -> Result<Arc<Region>> {
@@ -103,8 +140,13 @@ fn region_panel(title: &str, region: &Region, share: f64) -> Canvas {
     let look = Relief { contour: 0.0, water_level, ..Relief::new(region.cell_m, 0.0, top_m as f32) };
     let mut panel = Canvas::showing(middle - half_m, middle + half_m, PANEL_PX);
     panel.relief(&region.heights, |&height| fixed::to_metres(height) as f32, &look);
-    if let (None, Some(depths)) = (water_level, region.water_depths()) {
-        let is_wet = |cell: DVec2| *depths.clamped(cell.x as isize, cell.y as isize) > 0;
+    if let Some(depths) = region.water_depths() {
+        // The relief has drawn the sea.
+        let is_wet = |cell: DVec2| {
+            let [bed, depth] =
+                [&region.heights, &depths].map(|field| *field.clamped(cell.x as isize, cell.y as isize));
+            depth > 0 && water_level.is_none_or(|level| fixed::to_metres(bed) >= level.into())
+        };
         panel.wash(|point| Colour::WATER.alpha(u8::from(is_wet((point / region.cell_m).round())).into()));
     }
     titled(panel, middle - half_m, title)
@@ -131,12 +173,12 @@ fn titled(mut panel: Canvas, corner: DVec2, title: &str) -> Canvas {
     panel
 }
 
-/// Panels in rows of three.
-fn sheet(panels: &[Canvas]) -> Canvas {
+fn sheet(panels: &[Canvas], columns: usize) -> Canvas {
     let pitch_px = PANEL_PX + GAP_PX;
-    let mut sheet = Canvas::new(3 * pitch_px - GAP_PX, panels.len().div_ceil(3) * pitch_px - GAP_PX);
+    let mut sheet =
+        Canvas::new(columns * pitch_px - GAP_PX, panels.len().div_ceil(columns) * pitch_px - GAP_PX);
     for (place, panel) in panels.iter().enumerate() {
-        sheet.paste(panel, place % 3 * pitch_px, place / 3 * pitch_px);
+        sheet.paste(panel, place % columns * pitch_px, place / columns * pitch_px);
     }
     sheet
 }

@@ -14,11 +14,7 @@ fn blur_drift(at: vec2i) -> i32 {
 
 fn blurred_down(at: vec2i) -> i32 {
     let apart = vec2i(0, reach());
-    return one_two_one(drift_before(at - apart), drift_before(at), drift_before(at + apart));
-}
-
-fn drift_before(at: vec2i) -> i32 {
-    return select(0, before_of(cell_of(at)), in_region(at));
+    return one_two_one(before_or_zero(at - apart), before_or_zero(at), before_or_zero(at + apart));
 }
 
 fn one_two_one(first: i32, middle: i32, last: i32) -> i32 {

@@ -53,7 +53,7 @@ fn cell_at(local: vec2i) -> u32 {
 }
 
 fn tile_at(local: vec2i) -> u32 {
-    let at = vec2u(origin + local) / TILE;
+    let at = vec2u(wrapped(origin + local)) / TILE;
     return at.y * job.tiles_across + at.x;
 }
 

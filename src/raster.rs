@@ -139,6 +139,26 @@ impl<T> Raster<T> {
         &self[(x, y)]
     }
 
+    /// A copy without some cells on each side.
+    pub(crate) fn trimmed(&self, margin: usize) -> Self
+    where
+        T: Clone,
+    {
+        let (width, height) = (self.width - 2 * margin, self.height - 2 * margin);
+        let mut cells = Vec::with_capacity(width * height);
+        (0..height).for_each(|y| cells.extend_from_slice(&self.row(margin + y)[margin..][..width]));
+        Self::new(width, height, cells)
+    }
+
+    /// A copy that ends with its first column and row again.
+    pub(crate) fn with_first_edges_repeated(&self) -> Self
+    where
+        T: Copy + Default + Send + Sync,
+    {
+        let (width, height) = self.size();
+        Self::from_fn(width + 1, height + 1, |x, y| self[(x % width, y % height)])
+    }
+
     /// A raster of the same size, with each cell converted.
     pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Raster<U> {
         Raster::new(self.width, self.height, self.cells.iter().map(convert).collect())

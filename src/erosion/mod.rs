@@ -5,14 +5,17 @@
 //! still agree in every bit. A [`Model`] is a checked job, a [`Run`] steps it on one back end, and
 //! a [`Region`] is the result. [`Field`] lists what they keep for each cell.
 
+mod budget;
 mod cpu;
 pub mod field;
 pub mod flow;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+mod logarithm;
 mod model;
 mod parity;
 mod patches;
+mod plot;
 mod process;
 mod readout;
 mod recipe;
@@ -25,7 +28,9 @@ mod start;
 mod units;
 mod water;
 mod weather;
+mod wind;
 
+pub use budget::Budget;
 pub use cpu::CpuRun;
 pub use field::{Field, Inputs, MAX_FACTOR, Region, Usage};
 pub use model::{Keeping, Model};

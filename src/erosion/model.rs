@@ -1,15 +1,17 @@
 //! A checked erosion job, in the integer form that both back ends take.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::flow::{OUTLET, OUTSIDE};
+use super::plot::Plot;
 use super::process::{Kernel, Plan, SCHEDULE};
 use super::routing::Routing;
 use super::water::StandingWater;
 use super::{Field, Findings, Usage, stages};
 use crate::error::{Error, Result, refuse};
 use crate::fixed::LIMIT_M;
-use crate::{Raster, settings};
+use crate::{Raster, Settings, settings};
 
 /// The role of a cell that erodes. The others are [`OUTLET`] and [`OUTSIDE`].
 pub(super) const UNROUTED: u8 = 10;
@@ -18,7 +20,18 @@ pub(super) const UNROUTED: u8 = 10;
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(super) cell_m: f64,
-    pub(super) knobs: settings::Erosion,
+    pub(super) plot: Arc<Plot>,
+    /// The passes that this model is for, and the settings that hold in them.
+    pub(super) span: Range<u32>,
+    pub(super) settings: Arc<Settings>,
+    /// Each cell's share of the wind's rain in those passes.
+    pub(super) wind: Option<Arc<Raster<f32>>>,
+    /// The level of an open sea.
+    pub(super) sea_level: Option<i32>,
+    /// With sediment, the uplift of all cells in a pass, less their subsidence.
+    pub(super) rise_a_pass: i64,
+    /// Whether some step of some era writes each field.
+    pub(super) written: [bool; Field::COUNT],
     pub(super) routing: Routing,
     /// What a cell under ordinary rain adds to an upstream sum.
     pub(super) unit_weight: u32,
@@ -71,9 +84,14 @@ impl Model {
     /// The memory of a job and of the region that it gives, on either back end.
     pub(crate) const LEAST_BYTES_A_CELL: usize = 14;
 
-    /// Columns and rows.
+    /// Columns and rows, with the [margin](Self::margin).
     pub fn size(&self) -> (usize, usize) {
         self.start.size()
+    }
+
+    /// The cells on each side of an inland region that erode with it, and are cut off from its result.
+    pub fn margin(&self) -> usize {
+        self.plot.margin
     }
 
     /// The side of one cell.
@@ -83,12 +101,12 @@ impl Model {
 
     /// The passes that the settings ask for.
     pub fn passes(&self) -> u32 {
-        self.knobs.passes
+        self.knobs().passes
     }
 
     /// The erosion knobs as the job uses them, with what weathering adds.
     pub fn knobs(&self) -> &settings::Erosion {
-        &self.knobs
+        &self.settings.erosion
     }
 
     /// The most cells that a river's profile moves upstream in a pass. It is infinite but for weathering.
@@ -129,19 +147,37 @@ impl Model {
 
     /// Whether some step writes a field.
     pub(super) fn writes(&self, field: Field) -> bool {
-        self.tasks.iter().flatten().any(|task| task.kernel().writes == field)
+        self.written[field as usize]
     }
 
-    /// The state fields that are on, besides the heights.
+    /// Whether the job holds a field from its start, or some step writes it.
+    pub(super) fn is_on(&self, field: Field) -> bool {
+        self.words(field).is_some() || self.writes(field)
+    }
+
+    /// A field that the job holds from its start, unless an earlier model shares it.
+    pub(super) fn new_words(&self, field: Field, earlier: Option<&Self>) -> Option<&Raster<i32>> {
+        let held = earlier.and_then(|earlier| earlier.words(field));
+        self.words(field).filter(|&words| !held.is_some_and(|held| std::ptr::eq(held, words)))
+    }
+
+    /// The fields that a region is made from, besides the heights and the drainage: the states that are on, and
+    /// the datum.
     pub(super) fn other_states(&self) -> impl Iterator<Item = Field> {
-        let is_state = |field: &Field| field.spec().usage == Usage::State && *field != Field::Height;
+        let is_state = |field: &Field| {
+            (field.spec().usage == Usage::State && *field != Field::Height) || *field == Field::Datum
+        };
         Field::ALL.into_iter().filter(is_state).filter(|&field| self.writes(field))
     }
 
     /// The most that the highest ground can rise in a pass.
     pub(super) fn most_gain(&self) -> i32 {
-        let active = self.plans.iter().filter(|plan| !plan.steps.is_empty());
-        active.map(|plan| plan.most_gain).fold(0, i32::saturating_add)
+        self.active_plans().map(|plan| plan.most_gain).fold(0, i32::saturating_add)
+    }
+
+    /// The plans of the processes that are on.
+    pub(super) fn active_plans(&self) -> impl Iterator<Item = &Plan> {
+        self.plans.iter().filter(|plan| !plan.steps.is_empty())
     }
 
     /// What a cell with data adds to an upstream sum.
@@ -150,9 +186,20 @@ impl Model {
         self.words(Field::Rain).map_or(1, |rain| rain[(x, y)] as u32)
     }
 
+    /// The area that each unit of an upstream sum stands for.
+    pub(super) fn unit_m2(&self) -> f64 {
+        self.cell_m * self.cell_m / f64::from(self.unit_weight)
+    }
+
+    /// The outlets that the sea has moved since an earlier model of the run, with their heights.
+    pub(super) fn moved_outlets(&self, earlier: &Self) -> Vec<(usize, i32)> {
+        let sea = self.plot.sea.as_ref().zip(self.sea_level).filter(|_| self.sea_level != earlier.sea_level);
+        sea.map_or(Vec::new(), |(sea, level)| sea.surface(level).collect())
+    }
+
     /// The upstream sum from which a cell is a channel.
     pub(super) fn channel_sum(&self) -> u32 {
-        let cells = self.knobs.channel_ha * 1e4 / (self.cell_m * self.cell_m);
+        let cells = self.knobs().channel_ha * 1e4 / (self.cell_m * self.cell_m);
         ((cells * f64::from(self.unit_weight)).ceil() as u32).max(1)
     }
 
@@ -169,8 +216,11 @@ impl Model {
         if !Arc::ptr_eq(&self.roles, &other.roles) && outside(self) != outside(other) {
             refuse!("a run cannot change its size or its nodata cells: start a new one");
         }
-        if self.routing.lakes != other.routing.lakes {
-            refuse!("a run cannot change water.depressions: start a new one");
+        let kind = |model: &Self| (model.routing.lakes, model.plot.wraps, model.plot.has_sediment);
+        if kind(self) != kind(other) {
+            refuse!(
+                "a run cannot change water.depressions or region.edges, or turn sediment on or off: start a new one"
+            );
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Stepping a job on either back end.
 
-use super::{Model, Region, STAGES};
+use super::{Budget, Model, Region, STAGES};
 use crate::Raster;
 use crate::error::{Result, refuse};
 
@@ -18,6 +18,11 @@ pub trait Run: Send {
 
     /// Copies out the present state, and disturbs nothing.
     fn snapshot(&mut self) -> Result<Snapshot>;
+
+    /// Where the mass has gone so far, in a job with sediment. It balances unless a repaint has changed the outlets.
+    fn budget(&mut self) -> Result<Option<Budget>> {
+        Ok(None)
+    }
 
     /// Floods, routes and accumulates once more, so that every cell drains. It ends the run.
     fn settle(&mut self) -> Result<()>;

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::model::UNROUTED;
+use super::recipe::roles;
 use super::start::Start;
 use super::units::ONE;
 use super::water::{Found, StandingWater};
 use super::weather::Weathering;
 use super::{Field, Inputs, Model, Recipe};
-use crate::settings::Depressions;
-use crate::{Raster, Result, Settings};
+use crate::error::{Result, refuse};
+use crate::settings::{Depressions, Edges};
+use crate::{Raster, Settings};
 
 /// What a job found in its starting ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,9 +34,11 @@ struct Setup<'a> {
 }
 
 impl<'a> Setup<'a> {
-    fn new(mut start: Start<'a>, settings: &Settings, inputs: &Inputs) -> Result<Self> {
+    fn new(mut start: Start<'a>, settings: &Settings, inputs: &'a Inputs) -> Result<Self> {
         let heights = Arc::new(start.heights());
-        let origin = inputs.origin.clone().map_or_else(|| heights.clone(), Arc::new);
+        let origin = start
+            .given(&inputs.origin)
+            .map_or_else(|| heights.clone(), |origin| Arc::new(origin.into_owned()));
         let water =
             settings.water.is_on().then(|| Found::new(settings, &origin, &start.outlets)).transpose()?;
         if let Some(found) = &water {
@@ -47,8 +52,12 @@ impl<'a> Setup<'a> {
 impl Model {
     /// Checks a job and generates whatever `inputs` leaves out.
     pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
-        let Setup { start, heights, origin, water } =
+        let Setup { start, heights, origin, mut water } =
             Setup::new(Start::new(seed, settings, inputs)?, settings, inputs)?;
+        check_combination(settings)?;
+        let sea =
+            water.as_mut().filter(|_| settings.has_open_sea()).map(|found| found.open_sea(settings, &origin));
+        let outlets = water.as_ref().map_or(&*start.outlets, |found| &found.outlets);
         let is_fresh = Arc::ptr_eq(&heights, &origin);
         let with_water = |heights| match &water {
             Some(found) => found.surface_over(heights),
@@ -56,12 +65,20 @@ impl Model {
         };
         let origin = with_water(origin);
         let heights = if is_fresh { origin.clone() } else { with_water(heights) };
+        let inlet = (settings.rain.inflow_km2 > 0.0).then(|| roles(&heights, outlets));
+        let inlet = inlet.and_then(|roles| start.inlet(&heights, |cell| roles[cell] == UNROUTED));
         let mut recipe =
-            Recipe::new(seed, settings.erosion.clone(), settings.region.cell_m, heights, &start.outlets)
+            Recipe::new(seed, settings.erosion.clone(), settings.region.cell_m, heights, outlets)
                 .with_map(Field::Uplift, start.uplift().as_deref())
-                .with_map(Field::Hardness, start.hardness().as_deref())
-                .with_map(Field::Rain, inputs.rain.as_ref())
-                .with_map(Field::Protection, inputs.protection.as_ref());
+                .with_map(Field::Rain, start.given(&inputs.rain).as_deref())
+                .with_map(Field::Protection, start.given(&inputs.protection).as_deref());
+        (recipe.settings, recipe.inlet, recipe.sea, recipe.margin) =
+            (settings.clone(), inlet, sea, start.margin());
+        if settings.carves() {
+            recipe.words[Field::Structure as usize] = start.structure().map(Arc::new);
+        } else {
+            recipe = recipe.with_map(Field::Hardness, start.hardness().as_deref());
+        }
         recipe.lakes = settings.water.depressions == Depressions::Lakes;
         if let Some(found) = water.as_ref().filter(|found| !found.held.is_empty()) {
             let (width, height) = origin.size();
@@ -80,8 +97,12 @@ impl Model {
         } else if recipe.words[Field::Protection as usize].is_some() {
             recipe.words[Field::Shape as usize] = Some(origin);
         }
-        let water = water.map(|found| Arc::new(StandingWater::new(found, settings)));
-        Ok(Self { water, findings, ..recipe.model()? })
+        let model = recipe.model()?;
+        Ok(Self {
+            water: water.map(|found| Arc::new(StandingWater::new(found, settings))),
+            findings,
+            ..model
+        })
     }
 
     /// A job that only finds how some ground drains, with its depressions filled.
@@ -92,17 +113,35 @@ impl Model {
     }
 }
 
+/// Refuses knobs that are each sound, but that cannot work together.
+fn check_combination(settings: &Settings) -> Result<()> {
+    if settings.region.edges == Edges::Wrap && settings.weather.strength > 0.0 {
+        refuse!(
+            "weathering cannot wrap: set weather.strength=0 and an erosion.erodibility, or other region.edges"
+        );
+    }
+    if !settings.has_open_sea()
+        && settings.in_some_era(|now| now.region.sea_level_m != settings.region.sea_level_m)
+    {
+        refuse!(
+            "an era can change region.sea_level_m only with water.sea=true, water.depressions=lakes and weather.strength=0"
+        );
+    }
+    Ok(())
+}
+
 impl Inputs {
     /// A copy with the uplift and hardness maps and the outlets filled in as a job would use them: where
     /// painting starts. It gives the same result as `self`.
     pub fn effective(&self, seed: u64, settings: &Settings) -> Result<Self> {
         let start = Start::new(seed, settings, self)?;
-        let outlets = start.outlets.clone().into_owned();
+        let (margin, outlets) = (start.margin(), start.outlets.trimmed(start.margin()));
         // Generated uplift fades toward every outlet, and a sea that is found in the heights adds some.
         let start = if start.generates_uplift() { Setup::new(start, settings, self)?.start } else { start };
         let (width, height) = outlets.size();
-        let or_even =
-            |map: Option<Cow<_>>| map.map_or_else(|| Raster::filled(width, height, 1.0), Cow::into_owned);
+        let or_even = |map: Option<Cow<Raster<f32>>>| {
+            map.map_or_else(|| Raster::filled(width, height, 1.0), |map| map.trimmed(margin))
+        };
         Ok(Self {
             uplift: Some(or_even(start.uplift())),
             hardness: Some(or_even(start.hardness())),
@@ -120,11 +159,15 @@ impl Inputs {
     ) -> Result<(Raster<i32>, Option<Raster<bool>>)> {
         let start = Start::new(seed, settings, self)?;
         let generates_sea = start.generates_sea();
-        Ok((start.heights(), generates_sea.then(|| start.outlets.into_owned())))
+        Ok((
+            start.heights().trimmed(start.margin()),
+            generates_sea.then(|| start.outlets.trimmed(start.margin())),
+        ))
     }
 
     /// The given or generated hardness map, unless the rock is even.
     pub(crate) fn hardness_map(&self, seed: u64, settings: &Settings) -> Result<Option<Raster<f32>>> {
-        Ok(Start::new(seed, settings, self)?.hardness().map(Cow::into_owned))
+        let start = Start::new(seed, settings, self)?;
+        Ok(start.hardness().map(|map| map.trimmed(start.margin())))
     }
 }

@@ -17,6 +17,13 @@ pub const ONE: i32 = 1 << FACTOR_BITS;
 /// Leading bits of an upstream sum, after the first, that choose its travel time.
 pub const MANTISSA_BITS: u32 = 7;
 
+/// A unit of load is this many bits coarser than one of height.
+pub const LOAD_BITS: u32 = 8;
+
+/// In a word of structure: the bits of the logarithm, and the fraction bits of the metres above them.
+pub const STRUCTURE_LOG_BITS: u32 = 12;
+pub const STRUCTURE_BITS: u32 = 4;
+
 /// 1/√2 in units of 2⁻¹⁶.
 pub const DIAGONAL: u32 = 46_341;
 

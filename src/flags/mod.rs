@@ -14,7 +14,7 @@ use crate::io::import::{CellUnit, Encoding, Fit, HeightUnit, Heightmap, Hints};
 use crate::io::{self, Project};
 use crate::pipeline::{Backend, Eroder, Request};
 use crate::random::MAX_SEED;
-use crate::settings::knob;
+use crate::settings::{era_part, knob};
 
 /// The most threads that `--threads` takes.
 const MAX_THREADS: u16 = 1024;
@@ -133,7 +133,7 @@ impl Common {
     /// The keys of the knobs that `--set` names.
     fn keys_set(&self) -> Result<Vec<&'static str>> {
         let keys = self.set.iter().filter_map(|assignment| assignment.split_once('='));
-        keys.map(|(key, _)| Ok(knob(key)?.key)).collect()
+        keys.filter(|(key, _)| era_part(key).is_none()).map(|(key, _)| Ok(knob(key)?.key)).collect()
     }
 
     /// The resampling that the flags ask of a heightmap. A preset or a file of knobs asks for none.

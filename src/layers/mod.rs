@@ -170,6 +170,12 @@ impl<'a> Layers<'a> {
         weighted.filter(|grading| grading.weight > 0.0).reduce(blend).unwrap_or_default()
     }
 
+    /// How far a point is from the nearest pad that no creek crosses, or infinity if none is near.
+    fn off_dry_pads_m(&self, point: DVec2) -> f64 {
+        let dry = self.near_pads.at(point).filter(|pad| self.ground.creeks().get(pad.tile).is_none());
+        least(dry.map(|pad| outside_hex(point - self.ground.centre(pad.tile), self.ground.edge_m()))).max(0.0)
+    }
+
     /// How much of a point is pad, from 0 to 1.
     pub fn pad(&self, point: DVec2) -> f64 {
         let edge_m = self.ground.edge_m();

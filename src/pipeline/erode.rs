@@ -10,7 +10,7 @@ use super::session::without_fallback;
 use super::{Backend, Cache, Request, Session, Speeds};
 #[cfg(feature = "gpu")]
 use crate::erosion::gpu::{self, Gpu};
-use crate::erosion::{Findings, Model, Region, Run};
+use crate::erosion::{Budget, Findings, Model, Region, Run};
 use crate::{Error, Result};
 
 /// The cache holds recent regions up to this many cells in all, at 9 to 17 bytes each.
@@ -45,6 +45,8 @@ pub struct Eroded {
     pub seconds: f64,
     /// What the job found in its starting ground.
     pub findings: Findings,
+    /// With sediment, where the mass went.
+    pub budget: Option<Budget>,
 }
 
 /// Erodes requests on the right back end, and remembers recent regions.
@@ -191,11 +193,20 @@ impl Eroder {
             Some(Ok(gpu)) => gpu,
         };
         let started = Instant::now();
-        let regions = gpu::erode_together(&gpu, models);
+        let regions = gpu::erode_with_budgets(&gpu, models);
         let seconds = started.elapsed().as_secs_f64() / models.len() as f64;
-        let eroded = |(region, model): (Result<Region>, &&Model)| {
+        let eroded = |(outcome, model): (Result<(Region, Option<Budget>)>, &&Model)| {
+            let (region, budget) = outcome?;
             let (backend, adapter, findings) = (Backend::Gpu, Some(gpu.name()), model.findings());
-            Ok(Eroded { region: Arc::new(region?), backend, adapter, fallback: None, seconds, findings })
+            Ok(Eroded {
+                region: Arc::new(region),
+                backend,
+                adapter,
+                fallback: None,
+                seconds,
+                findings,
+                budget,
+            })
         };
         regions.into_iter().zip(models).map(eroded).collect()
     }

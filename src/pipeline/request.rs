@@ -38,7 +38,15 @@ impl Request {
     ///
     /// The heights alone would not do. They lack the ground under the last fill, the outlets of a generated
     /// sea, and the [`origin`](Inputs::origin). A request with other water or weathering takes only the heights.
+    ///
+    /// A run that [has a history](Settings::has_history) is done again from its start, with the passes of both. If
+    /// anything else differs, only the heights and the sea are taken.
     pub fn go_on_from(&mut self, earlier: &Self, region: &Region) -> Result<()> {
+        if self.settings.has_history() && self.differs_in_start_and_passes_alone(earlier) {
+            self.settings.erosion.passes += earlier.settings.erosion.passes;
+            self.inputs = earlier.inputs.clone();
+            return self.settings.validate();
+        }
         let kind = |settings: &Settings| (settings.water.clone(), settings.weather.strength > 0.0);
         let (water, weathers) = kind(&self.settings);
         let inputs = Arc::make_mut(&mut self.inputs);
@@ -58,9 +66,18 @@ impl Request {
         Ok(())
     }
 
+    fn differs_in_start_and_passes_alone(&self, other: &Self) -> bool {
+        let mut same = self.clone();
+        let inputs = Arc::make_mut(&mut same.inputs);
+        (inputs.heights, inputs.origin) = (other.inputs.heights.clone(), other.inputs.origin.clone());
+        same.settings.erosion.passes = other.settings.erosion.passes;
+        same.erodes_like(other)
+    }
+
     /// Whether two requests give the same region, whatever they lay on it.
     pub fn erodes_like(&self, other: &Self) -> bool {
         self.seed == other.seed
+            && self.settings.eras == other.settings.eras
             && knobs()
                 .filter(|knob| knob.shapes_region())
                 .all(|knob| knob.get(&self.settings) == knob.get(&other.settings))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{Backend, Eroded};
 #[cfg(feature = "gpu")]
 use crate::erosion::gpu::{Buffers, Gpu, GpuRun};
-use crate::erosion::{CpuRun, Model, Run, Snapshot, Work};
+use crate::erosion::{Budget, CpuRun, Model, Run, Snapshot, Work};
 use crate::{Error, Result};
 
 enum Engine {
@@ -90,7 +90,7 @@ impl Session {
     /// Settles, and gives the region with how it was made.
     pub fn into_eroded(mut self) -> Result<Eroded> {
         self.settle()?;
-        let findings = self.model().findings();
+        let (findings, budget) = (self.model().findings(), self.budget()?);
         let on_gpu = (self.backend() == Backend::Gpu).then(|| self.snapshot()).transpose()?;
         let (backend, seconds) = (self.backend(), self.spent.as_secs_f64());
         let (region, adapter) = match self.engine {
@@ -98,7 +98,15 @@ impl Session {
             #[cfg(feature = "gpu")]
             Engine::Gpu(_, gpu) => (on_gpu.expect("it was copied out above").region, Some(gpu.name())),
         };
-        Ok(Eroded { region: Arc::new(region), backend, adapter, fallback: self.fallback, seconds, findings })
+        Ok(Eroded {
+            region: Arc::new(region),
+            backend,
+            adapter,
+            fallback: self.fallback,
+            seconds,
+            findings,
+            budget,
+        })
     }
 
     fn run(&mut self) -> &mut dyn Run {
@@ -139,10 +147,10 @@ impl Session {
 
 #[cfg(feature = "gpu")]
 impl Session {
-    /// The buffers that hold the state, while a GPU has the job.
+    /// The buffers that hold the state, while a GPU has the job and it has no margin.
     pub fn buffers(&self) -> Option<Buffers> {
         match &self.engine {
-            Engine::Gpu(run, _) => Some(run.buffers()),
+            Engine::Gpu(run, _) => (self.model().margin() == 0).then(|| run.buffers()),
             Engine::Cpu(_) => None,
         }
     }
@@ -177,6 +185,10 @@ impl Run for Session {
 
     fn snapshot(&mut self) -> Result<Snapshot> {
         self.call(|run| run.snapshot())
+    }
+
+    fn budget(&mut self) -> Result<Option<Budget>> {
+        self.call(|run| run.budget())
     }
 
     fn settle(&mut self) -> Result<()> {

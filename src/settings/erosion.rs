@@ -7,10 +7,14 @@ super::knob::section! {
         passes: u32 = 250, 0..=100_000, "passes";
         /// How far the land rises against its outlets.
         uplift_m: f64 = 0.11, 0..=50, "m/pass";
+        /// How far the ground sinks where the uplift map is 0. It sinks less as the map rises to 1.
+        subsidence_m: f64 = 0.0, 0..=50, "m/pass";
         /// How fast channels cut: a river's profile moves upstream by this times area^exponent metres a pass.
         erodibility: f64 = 0.09, 0..=10, "";
         /// How much faster large rivers cut than small ones.
         area_exponent: f64 = 0.5, 0..=1, "";
+        /// How much faster steep rivers cut than gentle ones. Over 1, relief grows less with uplift.
+        slope_exponent: f64 = 1.0, 0.5..=3, "";
         /// The drainage area at which a channel starts.
         channel_ha: f64 = 2.0, 0..=10_000, "ha";
         /// How fast slopes creep and round off.

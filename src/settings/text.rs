@@ -19,13 +19,14 @@ impl Settings {
         let table = text.parse().map_err(|error| Error::Input(format!("{error}").trim_end().into()))?;
         let (mut changed, mut seen) = (self.clone(), Vec::new());
         for (key, value) in entries("", &table) {
-            let key = knob(&key)?.key;
+            let key = if era_part(&key).is_some() { key } else { knob(&key)?.key.into() };
             if seen.contains(&key) {
                 refuse!("{key} is given twice");
             }
+            changed.set_typed(&key, &value)?;
             seen.push(key);
-            changed.set_typed(key, &value)?;
         }
+        changed.validate_eras()?;
         *self = changed;
         Ok(())
     }
@@ -43,13 +44,22 @@ impl Settings {
             let value = knob.show_as_toml(&knob.get(self));
             text += &format!("\n# {}\n# Takes {}.\n{name} = {value}\n", knob.help(), knob.range());
         }
-        text.trim_start().into()
+        text.trim_start().to_owned() + &self.eras_to_toml()
     }
 
     fn set_typed(&mut self, key: &str, value: &str) -> Result<()> {
+        if let Some(part) = era_part(key) {
+            return self.assign_era(part, value);
+        }
         let knob = knob(key)?;
         knob.set(self, knob.parse(value)?)
     }
+}
+
+/// What follows `era` in a key, if it is an era's.
+pub(crate) fn era_part(key: &str) -> Option<&str> {
+    let (section, rest) = key.trim().split_at_checked("era".len())?;
+    (section.eq_ignore_ascii_case("era") && (rest.is_empty() || rest.starts_with('.'))).then_some(rest)
 }
 
 /// Every value in a table and the tables inside it, as text, under its dotted key.

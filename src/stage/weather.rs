@@ -73,7 +73,7 @@ fn wear(sketch: &Sketch, land: &Raster<f64>) -> Result<Raster<f64>> {
         creep_m2: CREEP_CELLS2 * cell_m * cell_m,
         infill: 0.0,
         max_slope: SLIDING_SLOPE * knobs.relief.max(1.0),
-        wander: 0.0,
+        ..Default::default()
     };
     let model = Recipe::new(plan.own_seed(), erosion, cell_m, start, &outlets)
         .with_map(Field::Hardness, Some(&hardness))

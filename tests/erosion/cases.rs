@@ -30,9 +30,16 @@ pub fn job((width, height): (usize, usize), knobs: &str, inputs: Inputs) -> Requ
     Request { seed: 7, settings, inputs: Arc::new(inputs) }
 }
 
-/// A request under a preset, with some words as [`job`] takes them.
+/// A request under `weather` or a preset of version 0.1, which have only what the reference has, with some words as [`job`] takes them.
 pub fn preset_job(preset: &str, size: (usize, usize), knobs: &str, inputs: Inputs) -> Request {
-    let (base, plain) = (Settings::preset(preset).unwrap(), Settings::default());
+    let (mut base, plain) = (Settings::default(), Settings::default());
+    match preset {
+        settings::FOR_IMPORTS => base = Settings::preset(preset).unwrap(),
+        _ => {
+            let path = format!("{}/examples/presets-0.1/{preset}.toml", env!("CARGO_MANIFEST_DIR"));
+            base.apply_toml(&std::fs::read_to_string(path).unwrap()).unwrap();
+        }
+    }
     let changed = settings::knobs().filter(|knob| knob.get(&base) != knob.get(&plain));
     let changed = changed.filter(|knob| !["region.width", "region.height"].contains(&knob.key));
     let words: String =

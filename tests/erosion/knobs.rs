@@ -88,6 +88,48 @@ fn a_refused_file_changes_nothing() {
     }
 }
 
+#[test]
+fn eras_read_the_same_typed_in_a_file_and_saved() {
+    let (mut typed, mut read, mut saved) = (Settings::default(), Settings::default(), Settings::default());
+    for knob in [
+        "era.Ice Age.from=0.5",
+        "ERA.Ice Age.Ice.Snowline_M = 600",
+        "era.thaw.from=0.9",
+        "era.thaw.ice.snowline_m=3000",
+    ] {
+        typed.assign(knob).unwrap();
+    }
+    let text = "\u{feff}[era.thaw]\r\nfrom = 0.9\r\nice.snowline_m = 3e3\r\n[era.\"Ice Age\"]\nfrom = 0.5\n[era.\"Ice Age\".ice]\nsnowline_m = 600";
+    read.apply_toml(text).unwrap();
+    saved.apply_toml(&typed.to_toml()).unwrap();
+    assert_eq!((&read, &saved), (&typed, &typed));
+    assert_eq!(typed.era_starts(), [0, 125, 225]);
+    assert_eq!(
+        [124, 125, 224, 225, 999].map(|pass| typed.at_pass(pass).ice.snowline_m),
+        [1000.0, 600.0, 600.0, 3000.0, 3000.0]
+    );
+    typed.assign("era.thaw=off").unwrap();
+    assert_eq!(typed.at_pass(249).ice.snowline_m, 600.0);
+    typed.assign("era=off").unwrap();
+    assert_eq!(typed, Settings::default());
+}
+
+#[test]
+fn a_bad_era_says_why() {
+    for (knob, cause) in [
+        ("era.late.from=120", "a share of the run, from 0 to 1"),
+        ("era.late.region.cell_m=3", "region.cell_m holds for a whole run"),
+        ("era.late.erosion.uplift_m=99", "erosion.uplift_m is 99"),
+        ("era.late.erosion.uplift=1", "did you mean erosion.uplift_m"),
+        ("era.late=off", "there is no era \"late\""),
+        ("era.late=1", "era.thaw.from=0.9"),
+    ] {
+        assert!(refusal(knob).contains(cause), "{}", refusal(knob));
+    }
+    let backward = Settings::default().apply_toml("[era.late]\nfrom = 0.8\nto = 0.2").unwrap_err();
+    assert!(backward.to_string().contains("must run forward"));
+}
+
 /// `QUELL_WRITE_DOCS=1 cargo test knob_page` rewrites the page.
 #[test]
 fn the_knob_page_matches_the_table() {

@@ -4,6 +4,8 @@ mod auto;
 mod cases;
 mod fields;
 mod knobs;
+mod land;
+mod landforms;
 mod parity;
 mod physics;
 mod reference;

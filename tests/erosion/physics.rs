@@ -10,16 +10,16 @@ use quell::settings::Depressions;
 
 use crate::cases::{ground, job, named, one_outlet, random_job};
 
-fn erode(request: &Request) -> Region {
+pub fn erode(request: &Request) -> Region {
     (*Eroder::new(Backend::Cpu).erode(request).unwrap().region).clone()
 }
 
-fn cells(region: &Region) -> impl Iterator<Item = (usize, usize)> + use<> {
+pub fn cells(region: &Region) -> impl Iterator<Item = (usize, usize)> + use<> {
     let (width, height) = region.heights.size();
     (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)))
 }
 
-fn slope(region: &Region, (x, y): (usize, usize)) -> Option<f64> {
+pub fn slope(region: &Region, (x, y): (usize, usize)) -> Option<f64> {
     let below = region.receiver(x, y)?;
     let run = if region.receivers[(x, y)] < FIRST_DIAGONAL { 1.0 } else { SQRT_2 };
     Some((region.height_m(x, y) - region.height_m(below.0, below.1)) / (run * region.cell_m))
@@ -65,7 +65,7 @@ fn steady_channels_have_the_slope_that_theory_gives() {
 }
 
 /// One river, 200 cells long, that leaves in the west.
-fn river(knobs: &str, metres: impl Fn(f64) -> f64 + Sync, inputs: Inputs) -> Request {
+pub fn river(knobs: &str, metres: impl Fn(f64) -> f64 + Sync, inputs: Inputs) -> Request {
     let heights = ground((200, 1), |x, _| metres(x)).heights;
     job(
         (200, 1),

@@ -10,6 +10,7 @@ mod ground;
 mod imports;
 mod keeping;
 mod kinds;
+mod land;
 mod output;
 mod places;
 mod projects;

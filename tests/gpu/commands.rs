@@ -24,7 +24,8 @@ pub fn both_back_ends_write_the_same_bytes() {
             );
             folder.path().join(out)
         });
-        let names: Vec<_> = std::fs::read_dir(&cpu).unwrap().map(|file| file.unwrap().file_name()).collect();
+        let names = std::fs::read_dir(&cpu).unwrap().map(|file| file.unwrap().file_name());
+        let names = Vec::from_iter(names.filter(|name| name != ".quell"));
         assert!(names.len() >= 2);
         for name in names {
             assert!(

@@ -6,6 +6,8 @@ mod cases;
 mod commands;
 mod devices;
 mod faults;
+#[path = "../erosion/land.rs"]
+mod land;
 mod parity;
 #[path = "../erosion/reference.rs"]
 mod reference;
@@ -32,6 +34,8 @@ fn main() -> std::process::ExitCode {
     let trials = trials![
         parity::hard_ground_matches_the_reference,
         parity::random_jobs_match_the_reference,
+        parity::each_landform_alone_and_all_together_match_the_cpu,
+        parity::random_land_matches_the_cpu,
         parity::the_tiling_changes_no_bit,
         parity::no_order_and_no_stale_workgroup_memory_changes_a_bit,
         parity::a_pinned_seed_gives_its_checksum_in_a_few_waits,

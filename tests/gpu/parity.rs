@@ -3,11 +3,11 @@
 use quell::erosion::gpu::{Gpu, GpuRun, Tiling};
 use quell::erosion::{CpuRun, Inputs, Run, STAGE_NAMES, check_parity};
 use quell::pipeline::{Backend, Eroded, Eroder, Request};
-use quell::{Raster, Settings};
+use quell::{Error, Raster, Settings};
 
-use crate::GPU;
 use crate::cases::{PINNED, agrees, ground, job, named, one_outlet, preset_job, random_job};
 use crate::devices::edited_shaders;
+use crate::{GPU, land};
 
 fn hard_ground(gpu: &Gpu, stride: u32) {
     for (name, request) in named() {
@@ -32,6 +32,36 @@ pub fn random_jobs_match_the_reference() {
     assert!((0..120).filter(finishes).count() > 108);
 }
 
+/// Holds the GPU to the CPU on a job, and says whether they both finished it.
+fn matches_the_cpu(name: &str, gpu: &Gpu, request: &Request, stride: u32) -> bool {
+    let Ok(model) = request.model() else { return false };
+    let (mut cpu, mut gpu) = (CpuRun::new(&model).unwrap(), GpuRun::new(gpu, &model).unwrap());
+    match check_parity(&mut cpu, &mut gpu, model.passes(), stride) {
+        Ok(()) => assert_eq!(cpu.budget().unwrap(), gpu.budget().unwrap(), "{name}"),
+        Err(Error::Input(message)) if message.contains("rises past the limit") => return false,
+        Err(error) => panic!("{name}: {error}"),
+    }
+    true
+}
+
+fn landforms(gpu: &Gpu, stride: u32) {
+    for (name, request) in land::named() {
+        assert!(matches_the_cpu(&name, gpu, &request, stride), "{name}");
+    }
+}
+
+pub fn each_landform_alone_and_all_together_match_the_cpu() {
+    landforms(&GPU, 1);
+    landforms(&GPU.with_fusion(true), 100);
+}
+
+pub fn random_land_matches_the_cpu() {
+    let finishes = |&seed: &u64| {
+        matches_the_cpu(&format!("seed {seed}"), &GPU, &land::random_job(seed), 1 + seed as u32 % 4)
+    };
+    assert!((0..120).filter(finishes).count() > 95);
+}
+
 pub fn the_tiling_changes_no_bit() {
     for (tile, threads, backwards) in [(32, 256, false), (16, 256, true), (8, 16, false)] {
         hard_ground(&GPU.with_tiling(Tiling { tile, threads, backwards }).unwrap(), 3);
@@ -54,7 +84,9 @@ pub fn no_order_and_no_stale_workgroup_memory_changes_a_bit() {
         workgroupBarrier();";
     let folder = edited_shaders("turn.wgsl", "enter_tile(group.xy, index);", scrambled);
     let gpu = GPU.with_tiling(Tiling { tile: 16, threads: 128, backwards: false }).unwrap();
-    hard_ground(&gpu.with_fusion(true).with_shaders(folder.path()).unwrap(), 3);
+    let gpu = gpu.with_fusion(true).with_shaders(folder.path()).unwrap();
+    hard_ground(&gpu, 3);
+    landforms(&gpu, 100);
 }
 
 pub fn a_pinned_seed_gives_its_checksum_in_a_few_waits() {

@@ -10,7 +10,7 @@ use quell::fixed::{LIMIT, NODATA};
 use quell::layers::detail;
 use quell::{Raster, Settings, random};
 
-use crate::{cells, erode, eroded, mean, preset, slopes};
+use crate::{cells, erode, eroded, first_release, mean, preset, slopes};
 
 /// A region before and after detail.
 fn detailed(settings: &Settings, inputs: &Inputs, levels: u32) -> (Arc<Region>, Arc<Region>) {
@@ -130,9 +130,9 @@ fn no_levels_change_nothing_and_too_many_are_refused_before_any_work() {
 fn the_start_and_detail_have_the_same_bits_on_any_machine_and_thread_count() {
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let mut settings = preset("island", 150, 130);
+        let mut settings = first_release("island");
+        (settings.region.width, settings.region.height) = (150, 130);
         (settings.region.rock_contrast, settings.region.scarp_m, settings.erosion.passes) = (2.0, 40.0, 5);
-        settings.water.sea = false;
         let (_, fine) = pool.install(|| detailed(&settings, &Inputs::default(), 2));
         assert_eq!(fine.checksum(), "e1087c7f8d741203");
     }

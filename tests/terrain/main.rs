@@ -26,6 +26,14 @@ fn preset(name: &str, width: u32, height: u32) -> Settings {
     settings
 }
 
+/// A preset of version 0.1.
+fn first_release(name: &str) -> Settings {
+    let path = format!("{}/examples/presets-0.1/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    let mut settings = Settings::default();
+    settings.apply_toml(&std::fs::read_to_string(path).unwrap()).unwrap();
+    settings
+}
+
 fn cells((width, height): (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
     (0..height).flat_map(move |y| (0..width).map(move |x| (x, y)))
 }

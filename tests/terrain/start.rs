@@ -3,9 +3,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quell::erosion::{Inputs, Model, Region};
+use quell::settings::Edges;
 use quell::{Raster, Settings, fixed, settings};
 
-use crate::{cells, eroded, mean, preset, quantile};
+use crate::{cells, eroded, first_release, mean, preset, quantile};
 
 /// The relief of windows of 1.0 × 1.15 km, clear of the edges by a board's margin.
 fn window_reliefs_m(region: &Region) -> Vec<f64> {
@@ -80,7 +81,13 @@ fn effective_maps_give_the_same_result_as_none() {
     for name in settings::PRESETS.iter().map(|preset| preset.name) {
         let settings = preset(name, 70, 60);
         let effective = Inputs::default().effective(4, &settings).unwrap();
-        assert!(effective.uplift.is_some() && effective.hardness.is_some() && effective.outlets.is_some());
+        assert!(effective.uplift.is_some() && effective.hardness.is_some());
+        // An inland region's gates lie in its margin.
+        assert_eq!(
+            effective.outlets.is_some(),
+            settings.region.edges != Edges::Inland || settings.region.sea > 0.0,
+            "{name}"
+        );
         assert!(eroded(4, &settings, &effective) == eroded(4, &settings, &Inputs::default()), "{name}");
     }
 }
@@ -114,7 +121,7 @@ fn an_island_has_its_share_of_sea_all_round_and_below_zero() {
 fn borders_rims_and_given_heights_have_no_sea_but_a_masked_lake_does() {
     let heights = Raster::from_fn(40, 30, |x, y| if x + y < 12 { fixed::NODATA } else { (x as i32) << 16 });
     let mut inputs = Inputs { heights: Some(heights), ..Inputs::default() };
-    let settings = preset("island", 40, 30);
+    let settings = first_release("island");
     assert!(!eroded(1, &settings, &inputs).sea().cells().contains(&true));
     inputs.outlets = Some(Raster::from_fn(40, 30, |x, y| x > 30 && (10..20).contains(&y)));
     assert_eq!(Some(eroded(1, &settings, &inputs).sea()), inputs.outlets);
@@ -127,7 +134,7 @@ proptest! {
     fn any_region_knobs_give_a_sound_start(
         seed in 0..1000u64,
         size in (3..70u32, 3..70u32),
-        shares in prop::collection::vec(prop::option::of(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0]), 20),
+        shares in prop::collection::vec(prop::option::of(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0]), 30),
     ) {
         let mut settings = Settings::default();
         let knobs = settings::knobs().filter(|knob| knob.key.starts_with("region."));
@@ -136,8 +143,11 @@ proptest! {
             let value: f64 = knob.min * (1.0 - share) + knob.max * share;
             knob.set(&mut settings, if knob.kind == settings::Kind::Real { value } else { value.round() }).unwrap();
         }
-        (settings.region.width, settings.region.height, settings.erosion.creep_m2) = (size.0, size.1, 0.0);
-        let start = Model::new(seed, &settings, &Inputs::default()).unwrap().start().clone();
+        let side = |cells: u32| if settings.region.edges == Edges::Wrap { cells.next_multiple_of(32) } else { cells };
+        (settings.region.width, settings.region.height, settings.erosion.creep_m2) = (side(size.0), side(size.1), 0.0);
+        let model = Model::new(seed, &settings, &Inputs::default()).unwrap();
+        let (margin, (width, height)) = (model.margin(), model.size());
+        let start = Raster::from_fn(width - 2 * margin, height - 2 * margin, |x, y| model.start()[(x + margin, y + margin)]);
         // Given back as a user's rasters, they pass every check.
         let inputs = Inputs { heights: Some(start.clone()), ..Inputs::default().effective(seed, &settings).unwrap() };
         prop_assert!(Model::new(seed, &settings, &inputs).is_ok() && !start.cells().contains(&fixed::NODATA));

@@ -54,6 +54,7 @@ pub fn run(args: Args) -> quell::Result<()> {
         "water": ground["water"],
         "moved_m": ground["moved_m"],
         "keep_m": ground["keep_m"],
+        "budget_m3": eroded.budget.map(|budget| crate::outcome::budget_m3(budget, eroded.region.cell_m)),
         "seconds": {
             "read": read.as_secs_f64(),
             "erosion": eroded.seconds,

@@ -1,5 +1,6 @@
 //! What became of a region's ground and water, in a line and as JSON.
 
+use quell::erosion::Budget;
 use quell::pipeline::{Eroded, Request};
 use quell::{Raster, fixed};
 use rayon::prelude::*;
@@ -10,7 +11,10 @@ pub fn describe(request: &Request, eroded: &Eroded) -> (Option<String>, Value) {
     let (region, settings) = (&eroded.region, &request.settings);
     let mut parts = Vec::new();
     let water = region.water.is_some().then(|| {
-        let sea_level_m = settings.water.sea.then_some(settings.region.sea_level_m);
+        let sea_level_m = settings
+            .water
+            .sea
+            .then(|| settings.at_pass(settings.erosion.passes.saturating_sub(1)).region.sea_level_m);
         let (cover, basins) = (region.water_cover(sea_level_m), eroded.findings.closed_basins);
         let share = |cells: usize| cells as f64 / cover.cells as f64;
         let sea = sea_level_m.filter(|_| cover.sea_cells > 0);
@@ -52,6 +56,19 @@ pub fn describe(request: &Request, eroded: &Eroded) -> (Option<String>, Value) {
         (!parts.is_empty()).then(|| parts.join("; ")),
         json!({ "water": water, "moved_m": moved, "keep_m": keep_m }),
     )
+}
+
+/// A mass budget in cubic metres. `residual` is taken in whole units, before any rounding.
+pub fn budget_m3(budget: Budget, cell_m: f64) -> Value {
+    let Budget { uplift, storage, export, in_transit, .. } = budget;
+    let volume = |units: i128| units as f64 * Budget::unit_m3(cell_m);
+    json!({
+        "uplift": volume(uplift),
+        "storage": volume(storage),
+        "export": volume(export),
+        "in_transit": volume(in_transit),
+        "residual": volume(uplift - storage - export - in_transit),
+    })
 }
 
 /// The mean and the greatest change of height, up or down, over the cells with data.

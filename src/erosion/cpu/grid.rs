@@ -3,6 +3,7 @@
 //! Rows lie end to end with one wall cell between them, and more walls before the first and after
 //! the last. Walls are nodata, so a stencil runs over a band as one long loop with no edge cases.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bytemuck::Pod;
@@ -36,8 +37,32 @@ pub fn erodes(flow: u8) -> bool {
     (direction(flow) != OUTLET) & (direction(flow) != OUTSIDE)
 }
 
+/// Of a cell's eight neighbours, the value of the one in a direction, or else `own`.
+#[inline(always)]
+pub fn downstream<T: Copy>(around: &[&[T]; 8], direction: u8, i: usize, own: T) -> T {
+    let pick = |bit: u32, a: T, b: T| select_unpredictable(u32::from(direction) & bit != 0, b, a);
+    let pair = |first: usize| pick(1, around[first][i], around[first + 1][i]);
+    pick(8, pick(4, pick(2, pair(0), pair(2)), pick(2, pair(4), pair(6))), own)
+}
+
+/// The sum of the values of the neighbours that drain to a cell, given their flow bytes.
+#[inline(always)]
+pub fn from_donors(around: &[&[i32]; 8], flows: &[&[u8]; 8], i: usize) -> i32 {
+    let mut sum = 0_i32;
+    for d in 0..8 {
+        sum = sum
+            .wrapping_add(around[d][i] & -i32::from(u32::from(flows[d][i]) & DIRECTION_MASK == d as u32 ^ 1));
+    }
+    sum
+}
+
+/// The width of the rim of ghosts round a grid that wraps: more than any sweep's halo.
+const GHOSTS: usize = 9;
+
 #[derive(Clone, Copy)]
 pub struct Grid {
+    /// Columns and rows of ghosts on each side. They count in the width and the height.
+    ghosts: usize,
     width: usize,
     height: usize,
     pub stride: usize,
@@ -52,12 +77,15 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new((width, height): (usize, usize), threads: usize) -> Self {
+    pub fn new((width, height): (usize, usize), wraps: bool, threads: usize) -> Self {
+        let ghosts = if wraps { GHOSTS } else { 0 };
+        let (width, height) = (width + 2 * ghosts, height + 2 * ghosts);
         let stride = width + 1;
         let offset = |d: usize| STEPS.get(d).map_or(0, |(dx, dy)| (dy * stride as isize + dx) as u32);
         // A patch takes in one more cell than the neighbours.
         let reach = (stride + 2).next_multiple_of(WORD);
         let grid = Self {
+            ghosts,
             width,
             height,
             stride,
@@ -78,6 +106,37 @@ impl Grid {
     #[inline(always)]
     pub fn index(&self, x: usize, y: usize) -> usize {
         self.reach + y * self.stride + x
+    }
+
+    pub fn wraps(&self) -> bool {
+        self.ghosts > 0
+    }
+
+    /// The region's column and row that a column and row of the arrays stand for.
+    #[inline(always)]
+    pub fn in_region(&self, x: usize, y: usize) -> (usize, usize) {
+        let wrapped = |at: usize, side: usize| {
+            let (at, side) = (at as i32 - self.ghosts as i32, (side - 2 * self.ghosts) as i32);
+            (at + (side & -i32::from(at < 0)) - (side & -i32::from(at >= side))) as usize
+        };
+        (wrapped(x, self.width), wrapped(y, self.height))
+    }
+
+    /// The index of the region's cell in a column and row.
+    #[inline(always)]
+    pub fn home_of(&self, (x, y): (usize, usize)) -> usize {
+        self.index(x + self.ghosts, y + self.ghosts)
+    }
+
+    /// The parts of a range that hold no ghost, in order.
+    pub fn without_ghosts(&self, cells: Range<usize>) -> Vec<Range<usize>> {
+        if !self.wraps() {
+            return vec![cells];
+        }
+        let rows = (0..self.height - 2 * self.ghosts).map(|y| self.home_of((0, y)));
+        let parts =
+            rows.map(|first| first.max(cells.start)..(first + self.width - 2 * self.ghosts).min(cells.end));
+        parts.filter(|part| !part.is_empty()).collect()
     }
 
     /// The part of each row that lies in a range of indices: its row, its columns and its first index.
@@ -171,7 +230,10 @@ impl Grid {
         cells[self.rows().end..].fill(wall);
         let rows = cells[self.rows()].par_chunks_mut(self.stride).enumerate();
         rows.with_min_len((1 << 16) / self.stride).for_each(|(y, row)| {
-            row[..self.width].iter_mut().enumerate().for_each(|(x, value)| *value = cell(x, y));
+            row[..self.width].iter_mut().enumerate().for_each(|(x, value)| {
+                let (x, y) = self.in_region(x, y);
+                *value = cell(x, y);
+            });
             row[self.width] = wall;
         });
         cells
@@ -182,8 +244,8 @@ impl Grid {
     where
         U: Clone + Default + Send,
     {
-        Raster::from_rows(self.width, self.height, |y, row| {
-            row.iter_mut().zip(&cells[self.index(0, y)..]).for_each(|(new, &old)| *new = convert(old));
+        Raster::from_rows(self.width - 2 * self.ghosts, self.height - 2 * self.ghosts, |y, row| {
+            row.iter_mut().zip(&cells[self.home_of((0, y))..]).for_each(|(new, &old)| *new = convert(old));
         })
     }
 }

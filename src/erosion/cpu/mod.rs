@@ -15,6 +15,7 @@ pub(super) mod walk;
 
 use std::iter::repeat_with;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicI64;
 
 use self::cells::Cells;
 use self::clock::Clock;
@@ -22,13 +23,14 @@ pub(super) use self::context::{Context, Window, WindowMut};
 pub(super) use self::drainage::Link;
 use self::drainage::{DRY, Drainage};
 use self::grid::direction;
-pub(super) use self::grid::{Grid, erodes};
+pub(super) use self::grid::{Grid, downstream, erodes, from_donors};
 use self::sweep::Scratch;
 use self::travel::TravelTimes;
 use super::model::{Task, too_high};
+use super::plot::Engine;
 use super::readout::Readout;
 use super::run::check_open;
-use super::{Field, Model, Region, Run, Snapshot, Work};
+use super::{Budget, Field, Model, Region, Run, Snapshot, Work};
 use crate::fixed::NODATA;
 use crate::raster::check_memory;
 use crate::{Raster, Result};
@@ -48,7 +50,12 @@ pub struct CpuRun {
     fields: [Cells<i32>; Field::COUNT],
     /// Where a sweep writes.
     spare: Cells<i32>,
+    /// Stands in for a field that is off. Pages that are never written take no memory.
+    zeros: Vec<i32>,
     travel_times: TravelTimes,
+    /// The sediment that has left, and the uplift less subsidence.
+    exported: AtomicI64,
+    risen: i128,
     /// One for each thread.
     scratch: Vec<Mutex<Scratch>>,
     /// Whether the last pass's steps after drainage still wait, to share a sweep with the next flood.
@@ -71,7 +78,7 @@ impl CpuRun {
         let arrays = Field::ALL.into_iter().filter(|&field| has_array(model, field)).count();
         let running_bytes = RUNNING_BYTES + 4 * arrays + 2 * usize::from(model.routing.wanders());
         check_memory(model.size(), ENDING_BYTES.max(running_bytes))?;
-        let grid = Grid::new(model.size(), threads);
+        let grid = Grid::new(model.size(), model.plot.wraps, threads);
         let at_once = if grid.threads == 1 { 1 } else { rayon::current_num_threads().min(grid.band_count()) };
         let start = || grid.pad(NODATA, |x, y| model.start[(x, y)]);
         let mut run = Self {
@@ -80,7 +87,10 @@ impl CpuRun {
             drainage: Drainage::new(grid, model, start()),
             fields: Default::default(),
             spare: grid.pad(NODATA, |_, _| NODATA),
+            zeros: vec![0; grid.len()],
             travel_times: TravelTimes::new(&model.travel_times),
+            exported: AtomicI64::new(0),
+            risen: 0,
             scratch: repeat_with(|| Mutex::new(Scratch::new(&grid))).take(at_once).collect(),
             steps_pending: false,
             pass: 0,
@@ -91,14 +101,17 @@ impl CpuRun {
         if model.routing.lakes {
             run.fields[Field::Height as usize] = start();
         }
-        run.load_fields();
+        if model.writes(Field::Datum) {
+            run.fields[Field::Datum as usize] = start();
+        }
+        run.load_fields(None);
         Ok(run)
     }
 
     /// Takes the model's own words of each field that it has. A field that steps write keeps its values.
-    fn load_fields(&mut self) {
+    fn load_fields(&mut self, earlier: Option<&Model>) {
         for (field, cells) in Field::ALL.into_iter().zip(&mut self.fields) {
-            if let Some(words) = self.model.words(field) {
+            if let Some(words) = self.model.new_words(field, earlier) {
                 *cells = self.grid.pad(0, |x, y| words[(x, y)]);
             } else if !has_array(&self.model, field) {
                 *cells = Cells::default();
@@ -160,7 +173,7 @@ impl CpuRun {
         let (heights, receivers) = (self.heights(), grid.unpad(&self.drainage.flow, direction));
         let (surface, beds, ground) = (&self.drainage.surface[..], &self.drainage.beds[..], self.ground());
         let depths_in = |y, row: &mut [i32]| {
-            for (depth, at) in row.iter_mut().zip(grid.index(0, y)..) {
+            for (depth, at) in row.iter_mut().zip(grid.home_of((0, y))..) {
                 let bed = if lakes { ground[at] } else { beds[at] };
                 *depth = if beds[at] == DRY { 0 } else { surface[at] - bed };
             }
@@ -175,7 +188,9 @@ impl CpuRun {
     pub(super) fn into_readout(mut self) -> Result<Readout> {
         self.settle()?;
         self.spare = Cells::default();
-        for field in Field::ALL.into_iter().filter(|field| field.spec().usage != super::Usage::State) {
+        let is_read =
+            |field: Field| field == Field::Height || self.model.other_states().any(|state| state == field);
+        for field in Field::ALL.into_iter().filter(|&field| !is_read(field)) {
             self.fields[field as usize] = Cells::default();
         }
         Ok(self.readout(true))
@@ -186,17 +201,39 @@ impl CpuRun {
 fn has_array(model: &Model, field: Field) -> bool {
     match field {
         Field::Height => model.routing.lakes,
-        _ => model.words(field).is_some() || model.writes(field),
+        _ => model.is_on(field),
     }
 }
 
-impl Run for CpuRun {
-    fn pass(&self) -> u32 {
+impl Engine for CpuRun {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn passes_done(&self) -> u32 {
         self.pass
     }
 
-    fn advance(&mut self, passes: u32) -> Result<()> {
-        check_open(self.settled || self.failed)?;
+    fn load(&mut self, model: &Model) -> Result<()> {
+        self.catch_up();
+        if !model.drains_like(&self.model) {
+            self.drainage = Drainage::new(self.grid, model, std::mem::take(&mut self.drainage.surface));
+        }
+        let (width, heights) = (model.size().0, &mut self.fields[Field::Height as usize]);
+        for (cell, level) in model.moved_outlets(&self.model) {
+            heights[self.grid.home_of((cell % width, cell / width))] = level;
+        }
+        if model.routing.lakes {
+            self.drainage.torus.copy_across(heights);
+        }
+        (self.drainage.routing, self.drainage.ceiling) = (model.routing, i32::MAX);
+        self.travel_times = TravelTimes::new(&model.travel_times);
+        let earlier = std::mem::replace(&mut self.model, model.clone());
+        self.load_fields(Some(&earlier));
+        Ok(())
+    }
+
+    fn step(&mut self, passes: u32) -> Result<()> {
         let [before, after] = &*self.model.tasks;
         let between = [&after[..], before].concat();
         let starts_at = after.len();
@@ -209,18 +246,39 @@ impl Run for CpuRun {
         })
     }
 
+    fn words(&mut self, field: Field) -> Result<Raster<i32>> {
+        self.catch_up();
+        let cells = if field == Field::Height { self.ground() } else { &self.fields[field as usize] };
+        Ok(self.grid.unpad(cells, |word| word))
+    }
+
+    fn exported(&mut self) -> i64 {
+        *self.exported.get_mut()
+    }
+
+    fn risen(&mut self) -> &mut i128 {
+        &mut self.risen
+    }
+}
+
+impl Run for CpuRun {
+    fn pass(&self) -> u32 {
+        self.pass
+    }
+
+    fn advance(&mut self, passes: u32) -> Result<()> {
+        check_open(self.settled || self.failed)?;
+        self.advance_through_eras(passes)
+    }
+
     fn repaint(&mut self, model: &Model) -> Result<()> {
         check_open(self.settled || self.failed)?;
-        model.check_replaces(&self.model)?;
-        self.catch_up();
-        if !model.drains_like(&self.model) {
-            self.drainage = Drainage::new(self.grid, model, std::mem::take(&mut self.drainage.surface));
-        }
-        (self.drainage.routing, self.drainage.ceiling) = (model.routing, i32::MAX);
-        self.model = model.clone();
-        self.travel_times = TravelTimes::new(&model.travel_times);
-        self.load_fields();
-        Ok(())
+        self.repaint_in_era(model)
+    }
+
+    fn budget(&mut self) -> Result<Option<Budget>> {
+        check_open(self.failed)?;
+        self.sediment_budget()
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {
@@ -228,7 +286,7 @@ impl Run for CpuRun {
         self.catch_up();
         let flooded = self.grid.unpad(&self.drainage.beds, |bed| bed != DRY);
         let readout = self.readout(false);
-        Ok(Snapshot { region: self.model.region(readout), flooded })
+        Ok(Snapshot { region: self.model.region(readout), flooded: flooded.trimmed(self.model.margin()) })
     }
 
     fn settle(&mut self) -> Result<()> {

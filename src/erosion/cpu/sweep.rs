@@ -66,7 +66,8 @@ impl CpuRun {
 
     fn sweep(&mut self, written: Field, tasks: &[Task], then_floods: bool) {
         let (grid, drainage) = (&self.grid, &mut self.drainage);
-        let (routing, walled) = (drainage.routing, drainage.walled);
+        let (routing, walled, torus) =
+            (drainage.routing, drainage.walled, std::mem::take(&mut drainage.torus));
         let (mut floods, mut beds) = (None, &[][..]);
         let Unchanged { surface, flow, links } = if then_floods {
             let (unchanged, each_band) = drainage.band_floods();
@@ -90,6 +91,11 @@ impl CpuRun {
             links,
             beds,
             walled,
+            pass: self.pass,
+            homes: &torus.homes,
+            band: (0, 0),
+            exported: &self.exported,
+            zeros: &self.zeros,
             rates: &[],
             fields: &fields,
             travel_times,
@@ -99,6 +105,7 @@ impl CpuRun {
             grid.bands(&mut self.spare).zip(floods),
             |((first, cells), flood): (_, Option<BandFlood>)| {
                 let mut clock = Clock::start();
+                let context = Context { band: (first, first + cells.len()), ..context };
                 let steps = tasks.iter().map(|task| {
                     (task, Context { reach: task.reach, rates: &plans[task.process].rates, ..context })
                 });
@@ -111,6 +118,8 @@ impl CpuRun {
             },
         );
         self.clock.lap_like(&clocks);
+        torus.copy_across(&mut self.spare);
+        self.drainage.torus = torus;
         let is_surface = written == Field::Height && !routing.lakes;
         let home = if is_surface { &mut self.drainage.surface } else { &mut self.fields[written as usize] };
         std::mem::swap(home, &mut self.spare);

@@ -77,11 +77,28 @@ pub struct Spec {
     pub counts_cells: bool,
     /// Whether it counts toward [`Region::checksum`], if it is a member of [`Region`].
     pub in_checksum: bool,
+    /// Whether a pass goes on from the last one's values.
+    pub lasts: bool,
 }
 
 impl Spec {
     const fn new(usage: Usage, name: &'static str, unit: &'static str, colours: Colours) -> Self {
-        Self { name, unit, about: "", usage, colours, map: None, counts_cells: false, in_checksum: true }
+        let lasts = matches!(usage, Usage::State);
+        Self {
+            name,
+            unit,
+            about: "",
+            usage,
+            colours,
+            map: None,
+            counts_cells: false,
+            in_checksum: true,
+            lasts,
+        }
+    }
+
+    const fn lasting(self) -> Self {
+        Self { lasts: true, ..self }
     }
 
     const fn about(self, about: &'static str) -> Self {
@@ -213,6 +230,18 @@ macro_rules! fields {
             /// A region with only the fields that every region has.
             pub fn new(cell_m: f64, $($always: Raster<$always_ty>),+) -> Self {
                 Self { cell_m, $($always,)+ $($opt: None,)+ }
+            }
+
+            /// Cuts some cells off each side of every field.
+            pub(in crate::erosion) fn trim(&mut self, margin: usize) {
+                $(self.$always = self.$always.trimmed(margin);)+
+                $(self.$opt = self.$opt.take().map(|raster| raster.trimmed(margin));)+
+            }
+
+            /// Repeats the first column and row of every field after its last.
+            pub(in crate::erosion) fn repeat_first_edges(&mut self) {
+                $(self.$always = self.$always.with_first_edges_repeated();)+
+                $(self.$opt = self.$opt.take().map(|raster| raster.with_first_edges_repeated());)+
             }
 
             /// A field, if it is a state or an output and is on.

@@ -59,6 +59,14 @@ super::fields! {
         Water water: i32 = Spec::new(Output, "water", "m", Blues).about("water depth");
         /// With a rain map, the drainage area in m² with each cell weighted by its rain.
         Runoff runoff: f32 = Spec::new(Output, "runoff", "m²", LogBlues).about("rain-weighted drainage area");
+        /// With sediment, the depth of loose ground in [`fixed`](crate::fixed) units. It is part of the height.
+        Sediment sediment: i32 = Spec::new(State, "sediment", "m", Blues).about("depth of loose ground");
+        /// With valley floors, how much further a river's floor reaches beyond each cell, in [`fixed`](crate::fixed) units.
+        Floor floor: i32 = Spec::new(State, "floor", "m", Blues).about("reach of the valley floor");
+        /// With ice, how much further the last glacier reached beyond each cell, in [`fixed`](crate::fixed) units.
+        Ice ice: i32 = Spec::new(State, "ice", "m", Blues).about("reach of the last glacier");
+        /// With beds, faults or sediment, the hardness at the surface. A run holds its logarithm.
+        Rock rock: f32 = Spec::new(State, "rock", "", AroundOne).about("hardness at the surface");
         /// How much of each height is fill from the last flood, where a run that goes on from this
         /// region would need to know. It is no part of the land, so the checksum leaves it out.
         Fill fill: i32 = Spec::new(Output, "fill", "m", Blues).about("depth of the last fill").outside_checksum();
@@ -72,5 +80,17 @@ super::fields! {
         Shape = Spec::new(Working, "shape", "m", Terrain);
         /// How far the ground lies below that shape, blurred.
         Drift = Spec::new(Working, "drift", "m", Blues);
+        /// How far the beds are shifted, above half the logarithm of the hardness that lies in no bed.
+        Structure = Spec::new(Working, "structure", "", Codes);
+        /// The direction, travel time and kept rise of each link, for carving.
+        Course = Spec::new(Working, "course", "", Codes);
+        /// The logarithm of the slope that the slope exponent acts on.
+        Slope = Spec::new(Working, "slope", "", Codes);
+        /// The ice that flows through each cell.
+        IceFlow = Spec::new(Working, "ice_flow", "", LogBlues).lasting();
+        /// The sediment that is on its way, in 256ths of a metre over one cell.
+        Load = Spec::new(Working, "load", "m", Blues).lasting();
+        /// The heights that the load and the sediment have been brought up to date with.
+        Datum = Spec::new(Working, "datum", "m", Terrain);
     }
 }

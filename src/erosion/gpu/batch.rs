@@ -89,6 +89,12 @@ impl Batches {
         self.status.slots[self.slot].turn
     }
 
+    /// The sediment that has left the region.
+    pub fn exported(&self) -> i64 {
+        let [low, high] = self.status.exported.map(u64::from);
+        (high << 32 | low) as i64
+    }
+
     /// Sends dispatches to up to `wanted` stations, waits, and reads the status.
     pub fn send(
         &mut self,

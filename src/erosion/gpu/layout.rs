@@ -6,11 +6,15 @@ use super::{FLOODED, Tiling};
 use crate::erosion::flow::{
     CRAG_SHIFT, DIRECTION_MASK, FIRST_DIAGONAL, OUTLET, OUTSIDE, STEP_SHIFT, STEPS, WANDER_SHIFT,
 };
-use crate::erosion::process::{MAX_STEPS, SCHEDULE};
+use crate::erosion::logarithm::{DOUBLING, EXP_BOW, EXPONENT_BITS, LOG_BITS, LOG_BOW, MOST_LOG};
+use crate::erosion::process::{Course, MAX_STEPS, SCHEDULE};
 use crate::erosion::routing::{DROP_SHIFT, FULL_WEIGHTS, OPEN_SLOPE, WANDER_FACTOR};
 use crate::erosion::stages::{self, ACCUMULATE, FLOOD, ROUTE};
-use crate::erosion::units::{DIAGONAL, FACTOR_BITS, MANTISSA_BITS, NEVER, PASS_TIME};
+use crate::erosion::units::{
+    DIAGONAL, FACTOR_BITS, LOAD_BITS, MANTISSA_BITS, NEVER, PASS_TIME, STRUCTURE_BITS, STRUCTURE_LOG_BITS,
+};
 use crate::fixed::{LIMIT, NODATA};
+use crate::random::HASH_FACTORS;
 
 /// What a dispatch did: one of the [`PHASES`], or a step of some process.
 #[derive(Clone, Copy)]
@@ -134,8 +138,10 @@ mirrored! {
         /// Steps in a pass.
         steps: u32 = "u32",
         steps_before_drainage: u32 = "u32",
-        /// A bit for each field that the job holds from its start.
+        /// A bit for each field that is on.
         fields: u32 = "u32",
+        /// 1 if the region wraps.
+        wraps: u32 = "u32",
         /// These are the parts of [`Routing`](crate::erosion::routing::Routing).
         lakes: u32 = "u32",
         lake_rise: i32 = "i32",
@@ -186,6 +192,8 @@ mirrored! {
         dispatches: [u32; ACTIVITIES] = "array<u32, ACTIVITIES>",
         visits: [u32; ACTIVITIES] = "array<atomic<u32>, ACTIVITIES>",
         longest_chain: u32 = "atomic<u32>",
+        /// The sediment that has left the region: a signed number, its low word first.
+        exported: [u32; 2] = "array<atomic<u32>, 2>",
         activities: [u32; LOGGED] = "array<u32, LOGGED>",
     }
 }
@@ -250,6 +258,25 @@ impl Tiling {
             ("MANTISSA_BITS", MANTISSA_BITS),
             ("NEVER", NEVER),
             ("PASS_TIME", PASS_TIME),
+            ("LOG_BITS", LOG_BITS),
+            ("EXPONENT_BITS", EXPONENT_BITS),
+            ("TIME_SHIFT", Course::TIME_SHIFT),
+            ("GRADE_SHIFT", Course::GRADE_SHIFT),
+            ("LOAD_BITS", LOAD_BITS),
+            ("STRUCTURE_BITS", STRUCTURE_BITS),
+            ("STRUCTURE_LOG_BITS", STRUCTURE_LOG_BITS),
+            ("FIRST_HASH_FACTOR", HASH_FACTORS[0]),
+            ("SECOND_HASH_FACTOR", HASH_FACTORS[1]),
+        ];
+        let signed = [
+            ("LIMIT", LIMIT),
+            ("NODATA", NODATA),
+            ("DOUBLING", DOUBLING),
+            ("MOST_LOG", MOST_LOG),
+            ("LOG_BOW", LOG_BOW),
+            ("EXP_BOW", EXP_BOW),
+            ("LOG_MASK", Course::LOG_MASK),
+            ("MOST_GRADE", Course::MOST_GRADE),
         ];
         let phases = PHASES.iter().map(|phase| phase.0).zip(0..);
         let mut text: String = constants
@@ -257,10 +284,8 @@ impl Tiling {
             .chain(phases)
             .map(|(name, value)| format!("const {name} = {value}u;\n"))
             .collect();
-        text += &format!(
-            "const LIMIT = {LIMIT}i;\nconst NODATA = {NODATA}i;\nconst BACKWARDS = {};\n",
-            self.backwards
-        );
+        text.extend(signed.map(|(name, value)| format!("const {name} = {value}i;\n")));
+        text += &format!("const BACKWARDS = {};\n", self.backwards);
         let field = |(name, ty, len)| {
             if len == 1 { format!("{name}: {ty}, ") } else { format!("{name}: array<{ty}, {len}>, ") }
         };

@@ -24,6 +24,7 @@ pub use self::queue::SharedQueue;
 pub use self::run::GpuRun;
 pub use self::sources::wgsl;
 pub use self::stack::erode_together;
+pub(crate) use self::stack::erode_with_budgets;
 pub use self::state::Buffers;
 pub use self::tiling::Tiling;
 

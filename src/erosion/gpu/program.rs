@@ -9,7 +9,12 @@ pub const FUSED: [&str; 4] = ["uplift", "incise", "talus", "creep"];
 
 /// The files of every pipeline, and those of drainage.
 pub const SHARED_FILES: [&str; 3] = ["turn", "tile", "cell"];
+/// The files that any process with a pipeline of its own may call.
+const LAW_FILES: [&str; 4] = ["logarithm", "belt", "course", "tectonics"];
 const DRAINAGE_FILES: [&str; 4] = ["drainage", "flood", "route", "accumulate"];
+
+/// The fields that every job has.
+pub const DRAINAGE_FIELDS: [Field; 4] = [Field::Height, Field::Surface, Field::Receivers, Field::Area];
 
 /// The number of the kernel that copies a field. [`kernel_number`] gives the others.
 pub const COPY: u32 = 0;
@@ -50,7 +55,7 @@ pub fn kernel_number(process: usize, kernel: usize) -> u32 {
 /// Each kernel of a process that the GPU runs: its number, its function, and how that is called.
 fn kernels(process: usize) -> impl Iterator<Item = (u32, &'static str, Wgsl)> {
     SCHEDULE[process].kernels.iter().enumerate().filter_map(move |(index, kernel)| match kernel.gpu {
-        Wgsl::Point(name) | Wgsl::Stencil(name) | Wgsl::Walk(name) => {
+        Wgsl::Point(name) | Wgsl::Stencil(name) | Wgsl::Tile(name) | Wgsl::Walk(name) => {
             Some((kernel_number(process, index), name, kernel.gpu))
         }
         Wgsl::Skipped => None,
@@ -94,15 +99,15 @@ impl Program {
 
     /// The files of `shaders/` that it joins, without `.wgsl`.
     pub fn files(self) -> Vec<&'static str> {
-        let drainage = if matches!(self, Self::Process(_)) { &[][..] } else { &DRAINAGE_FILES };
+        let support = if matches!(self, Self::Process(_)) { LAW_FILES } else { DRAINAGE_FILES };
         let processes = self.processes().into_iter().map(|process| SCHEDULE[process].name);
         let glue = (self == Self::Fused).then_some("fused");
-        SHARED_FILES.into_iter().chain(drainage.iter().copied()).chain(processes).chain(glue).collect()
+        SHARED_FILES.into_iter().chain(support).chain(processes).chain(glue).collect()
     }
 
     /// Its storage buffers besides the status, in the order of their bindings.
     pub fn bindings(self) -> Vec<Binding> {
-        let drainage = [Field::Height, Field::Surface, Field::Receivers, Field::Area].map(Resource::Field);
+        let drainage = DRAINAGE_FIELDS.map(Resource::Field);
         let written: Vec<Resource> = match self {
             Self::Drainage => drainage.into_iter().chain([Resource::Tiles]).collect(),
             Self::Fused => drainage.into_iter().chain([Resource::Tiles, Resource::Spare]).collect(),
@@ -174,9 +179,13 @@ impl Binding {
             format!("i32({name}[cell])")
         };
         let (field_name, bit) = (field.name(), field as u32);
-        let if_off = field.spec().map.map_or(String::new(), |map| {
-            format!("if !has_{field_name}() {{ return {}; }}", (map.neutral * ONE as f32) as i32)
-        });
+        let neutral = field.spec().map.map_or(0, |map| (map.neutral * ONE as f32) as i32);
+        let is_optional = !DRAINAGE_FIELDS.contains(&field);
+        let if_off = if is_optional {
+            format!("if !has_{field_name}() {{ return {neutral}; }}")
+        } else {
+            String::new()
+        };
         declared
             + &format!(
                 "fn has_{field_name}() -> bool {{ return (job.fields & (1u << {bit}u)) != 0u; }}
@@ -197,7 +206,9 @@ fn process_glue(process: usize) -> String {
     let (mut for_a_tile, mut for_a_cell) = (String::new(), String::new());
     for (_, name, call) in kernels(process) {
         match call {
-            Wgsl::Walk(_) => for_a_tile += &format!("if kernel == KERNEL_{name} {{ {name}(); return; }}\n"),
+            Wgsl::Tile(_) | Wgsl::Walk(_) => {
+                for_a_tile += &format!("if kernel == KERNEL_{name} {{ {name}(); return; }}\n")
+            }
             Wgsl::Point(_) => {
                 for_a_cell +=
                     &format!("case KERNEL_{name}: {{ store(cell, {name}(cell, written_words[cell])); }}\n")

@@ -3,13 +3,14 @@
 use super::batch::Batches;
 use super::faults::guarded;
 use super::layout::{FAILED, IDLE};
-use super::state::State;
+use super::state::{State, upload};
 use super::{Buffers, Gpu};
 use crate::erosion::model::too_high;
+use crate::erosion::plot::Engine;
 use crate::erosion::readout::Readout;
 use crate::erosion::run::check_open;
 use crate::erosion::stages::{ACCUMULATE, FLOOD};
-use crate::erosion::{Model, Run, Snapshot, Work};
+use crate::erosion::{Budget, Field, Model, Run, Snapshot, Work};
 use crate::{Error, Raster, Result};
 
 /// A run on a device.
@@ -23,6 +24,8 @@ pub struct GpuRun {
     drains_a_pass: f64,
     /// Whether the next flood has no drainage tree to start from.
     first_flood: bool,
+    /// The uplift so far, less subsidence.
+    risen: i128,
 }
 
 impl GpuRun {
@@ -41,6 +44,7 @@ impl GpuRun {
                 failed: false,
                 drains_a_pass: 3.5,
                 first_flood: true,
+                risen: 0,
             })
         })
     }
@@ -124,36 +128,76 @@ impl GpuRun {
     }
 }
 
-impl Run for GpuRun {
-    fn pass(&self) -> u32 {
+impl Engine for GpuRun {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn passes_done(&self) -> u32 {
         self.batches.turn().done
     }
 
-    fn advance(&mut self, passes: u32) -> Result<()> {
-        check_open(self.failed || self.batches.turn().settled != 0)?;
-        if passes == 0 { Ok(()) } else { self.run_to(self.pass().saturating_add(passes), false) }
-    }
-
-    fn repaint(&mut self, model: &Model) -> Result<()> {
-        check_open(self.failed || self.batches.turn().settled != 0)?;
-        model.check_replaces(&self.model)?;
+    fn load(&mut self, model: &Model) -> Result<()> {
         let gpu = self.state.gpu.clone();
         guarded(&gpu.device, || {
-            self.state.load(model)?;
+            self.state.load(model, Some(&self.model))?;
             if !model.drains_like(&self.model) {
                 self.state.forget_drainage(model, self.batches.slot, self.batches.turn());
                 self.first_flood = true;
+            }
+            let moved = model.moved_outlets(&self.model);
+            if !moved.is_empty() {
+                let mut heights = self.state.words(model, Field::Height)?;
+                moved.into_iter().for_each(|(cell, level)| heights.cells_mut()[cell] = level);
+                upload(&gpu, &self.state.lent.heights, heights.cells());
             }
             self.model = model.clone();
             Ok(())
         })
     }
 
+    fn step(&mut self, passes: u32) -> Result<()> {
+        self.run_to(self.pass() + passes, false)
+    }
+
+    fn words(&mut self, field: Field) -> Result<Raster<i32>> {
+        guarded(&self.state.gpu.device, || self.state.words(&self.model, field))
+    }
+
+    fn exported(&mut self) -> i64 {
+        self.batches.exported()
+    }
+
+    fn risen(&mut self) -> &mut i128 {
+        &mut self.risen
+    }
+}
+
+impl Run for GpuRun {
+    fn pass(&self) -> u32 {
+        self.passes_done()
+    }
+
+    fn advance(&mut self, passes: u32) -> Result<()> {
+        check_open(self.failed || self.batches.turn().settled != 0)?;
+        self.advance_through_eras(passes)
+    }
+
+    fn repaint(&mut self, model: &Model) -> Result<()> {
+        check_open(self.failed || self.batches.turn().settled != 0)?;
+        self.repaint_in_era(model)
+    }
+
+    fn budget(&mut self) -> Result<Option<Budget>> {
+        check_open(self.failed)?;
+        self.sediment_budget()
+    }
+
     fn snapshot(&mut self) -> Result<Snapshot> {
         let settled = self.batches.turn().settled != 0;
         let (readout, flooded) =
             self.readout(|heights, receivers| self.model.needs_depths(settled, heights, receivers))?;
-        Ok(Snapshot { region: self.model.region(readout), flooded })
+        Ok(Snapshot { region: self.model.region(readout), flooded: flooded.trimmed(self.model.margin()) })
     }
 
     fn settle(&mut self) -> Result<()> {

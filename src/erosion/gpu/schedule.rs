@@ -9,7 +9,7 @@ use super::program::{COPY, FUSED, Program, kernel_number};
 use crate::erosion::model::Task;
 use crate::erosion::process::{SCHEDULE, Wgsl};
 use crate::erosion::units::{FACTOR_BITS, ONE, PASS_TIME};
-use crate::erosion::{Field, Model, Usage};
+use crate::erosion::{Field, Model};
 
 /// Loop turns that one invocation may spend on walks. Mesa's software driver silently ends loops
 /// after 65,535.
@@ -50,13 +50,13 @@ impl Schedule {
         schedule
     }
 
-    /// Adds some steps, and copies that leave each state in its own buffer after them.
+    /// Adds some steps, and copies that leave each lasting field in its own buffer after them.
     fn add(&mut self, tasks: &[Task], walk_rounds: u32) {
         let (mut in_spare, mut last_writers) = ([false; Field::COUNT], [0; Field::COUNT]);
         for task in tasks {
             let (in_place, rounds) = match task.kernel().gpu {
                 Wgsl::Point(_) => (true, 1),
-                Wgsl::Stencil(_) => (false, 1),
+                Wgsl::Stencil(_) | Wgsl::Tile(_) => (false, 1),
                 Wgsl::Walk(_) => (false, walk_rounds),
                 Wgsl::Skipped => continue,
             };
@@ -71,7 +71,7 @@ impl Schedule {
             self.push(word, (field, in_place), &mut in_spare);
             last_writers[field as usize] = word.process;
         }
-        for field in Field::ALL.into_iter().filter(|field| field.spec().usage == Usage::State) {
+        for field in Field::ALL.into_iter().filter(|field| field.spec().lasts) {
             if in_spare[field as usize] {
                 let word = StepWord {
                     kernel: COPY,
@@ -143,7 +143,7 @@ impl Schedule {
 
 /// How many dispatches a step that walks needs, to keep each invocation within [`WALK_BUDGET`].
 fn walk_rounds(gpu: &Gpu, model: &Model) -> u32 {
-    let fastest = model.travel_times.iter().map(|times| times[0]).min().unwrap_or(1);
+    let fastest = model.travel_times.iter().map(|times| times[0]).min().unwrap_or(PASS_TIME);
     let softest = model.words(Field::Hardness).and_then(|hardness| hardness.cells().iter().copied().min());
     let shortest = (u64::from(fastest) * softest.unwrap_or(ONE) as u64) >> FACTOR_BITS;
     let links = (u64::from(PASS_TIME) / shortest.max(1)).clamp(1, model.start.cells().len() as u64);

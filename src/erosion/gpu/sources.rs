@@ -15,8 +15,20 @@ macro_rules! shaders {
 }
 
 /// Each file of `shaders/` that is not a process's.
-const ENGINE: [(&str, &str); 8] =
-    shaders!["turn", "tile", "cell", "drainage", "flood", "route", "accumulate", "fused"];
+const ENGINE: [(&str, &str); 12] = shaders![
+    "turn",
+    "tile",
+    "cell",
+    "drainage",
+    "flood",
+    "route",
+    "accumulate",
+    "fused",
+    "logarithm",
+    "belt",
+    "course",
+    "tectonics"
+];
 
 /// Every file's name, without `.wgsl`, and its text. Only the text of an edited file is owned.
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use crate::erosion::flow::OUTSIDE;
 use crate::erosion::readout::Readout;
 use crate::erosion::routing::Routing;
 use crate::erosion::units::ONE;
-use crate::erosion::{Field, Model, Region, Run};
+use crate::erosion::{Budget, Field, Model, Region, Run};
 use crate::fixed::NODATA;
 use crate::{Raster, Result};
 
@@ -26,15 +26,23 @@ const STACKED_ROWS: usize = 1 << 18;
 /// Erodes each model, sharing dispatches among neighbours in the list that differ only in seed,
 /// start, outlets or maps.
 pub fn erode_together(gpu: &Gpu, models: &[&Model]) -> Vec<Result<Region>> {
+    erode_with_budgets(gpu, models).into_iter().map(|outcome| Ok(outcome?.0)).collect()
+}
+
+pub(crate) fn erode_with_budgets(gpu: &Gpu, models: &[&Model]) -> Vec<Result<(Region, Option<Budget>)>> {
     let stacks = models.chunk_by(|a, b| stackable(a, b)).flat_map(|alike| {
         let (width, height) = alike[0].size();
         alike.chunks((STACKED_CELLS / width).min(STACKED_ROWS).div_ceil(height + wall_rows(alike[0])))
     });
-    let erode = |stack: &[&Model]| match erode_stack(gpu, stack) {
-        Ok(regions) => regions.into_iter().map(Ok).collect(),
-        Err(error) if stack.len() == 1 => vec![Err(error)],
+    let alone = |model: &&Model| {
+        let mut run = GpuRun::new(gpu, model)?;
+        run.advance(model.passes())?;
+        Ok((run.finish()?, run.budget()?))
+    };
+    let erode = |stack: &[&Model]| match (stack.len() > 1).then(|| erode_stack(gpu, stack)) {
+        Some(Ok(regions)) => Vec::from_iter(regions.into_iter().map(|region| Ok((region, None)))),
         // One job's failure is not the others'.
-        Err(_) => stack.iter().flat_map(|&model| erode_together(gpu, &[model])).collect(),
+        _ => stack.iter().map(alone).collect(),
     };
     stacks.flat_map(erode).collect()
 }
@@ -44,7 +52,15 @@ fn stackable(a: &Model, b: &Model) -> bool {
         let fields = model.words.each_ref().map(Option::is_some);
         (model.size(), model.passes(), fields, Routing { key: 0, ..model.routing })
     };
-    traits(a) == traits(b) && a.plans == b.plans && a.travel_times == b.travel_times
+    // A stack has one budget, one border and one era.
+    let is_plain =
+        |model: &Model| !model.plot.has_sediment && !model.plot.wraps && model.span.end == u32::MAX;
+    is_plain(a)
+        && is_plain(b)
+        && traits(a) == traits(b)
+        && a.active_plans().eq(b.active_plans())
+        && a.tasks == b.tasks
+        && a.travel_times == b.travel_times
 }
 
 /// The rows of wall between two jobs: enough that no step reaches across.

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
 use super::layout::{Job, STEP_ROWS, Slot, Status, Turn};
-use super::program::Resource;
+use super::program::{DRAINAGE_FIELDS, Resource};
 use super::schedule::{Schedule, Station};
 use super::{DIRECTION_MASK, FLOODED, Gpu};
 use crate::erosion::flow::OUTSIDE;
@@ -62,7 +62,7 @@ impl State {
             )));
         }
         let mut fields: [[Option<wgpu::Buffer>; 2]; Field::COUNT] = Default::default();
-        let [heights, flow, areas, _] = [Field::Height, Field::Receivers, Field::Area, Field::Surface]
+        let [heights, _, flow, areas] = DRAINAGE_FIELDS
             .map(|field| fields[field as usize][0].insert(storage(gpu, field.name(), cell_bytes)).clone());
         let rate_bytes: usize = model.plans.iter().map(|plan| size_of_val(&plan.rates[..])).sum();
         let mut state = Self {
@@ -77,17 +77,27 @@ impl State {
             tile_records: storage(gpu, "tiles", tile_bytes),
             fields,
         };
-        state.load(model)?;
+        state.load(model, None)?;
         let slot = |slot| bind(gpu, &state.stations[0].0, 1, &[uniform(gpu, &[slot], 4)]);
         state.slots = (0..3).map(slot).collect();
-        upload(gpu, &state.lent.heights, model.start.cells());
+        for field in [Field::Height, Field::Datum] {
+            state.fields[field as usize][0]
+                .iter()
+                .for_each(|buffer| upload(gpu, buffer, model.start.cells()));
+        }
         state.forget_drainage(model, 0, bytemuck::Zeroable::zeroed());
         Ok(state)
     }
 
-    /// Takes a model's steps, maps and travel times.
-    pub fn load(&mut self, model: &Model) -> Result<()> {
+    /// Takes a model's steps and travel times, and the maps that an earlier one did not have.
+    pub fn load(&mut self, model: &Model, earlier: Option<&Model>) -> Result<()> {
         let gpu = &self.gpu.clone();
+        for (field, buffers) in Field::ALL.into_iter().zip(&mut self.fields) {
+            if !model.is_on(field) && !DRAINAGE_FIELDS.contains(&field) {
+                *buffers = Default::default();
+            }
+        }
+        let had = self.fields.each_ref().map(|[buffer, _]| buffer.is_some());
         self.schedule = Schedule::new(gpu, model);
         let stations = self.schedule.stations.clone();
         let programs = Vec::from_iter(stations.iter().map(|station| station.program));
@@ -104,7 +114,9 @@ impl State {
         };
         self.stations = (0..).zip(&stations).zip(pipelines).map(bound).collect();
         for (field, [buffer, _]) in Field::ALL.into_iter().zip(&self.fields) {
-            if let (Some(buffer), Some(words)) = (buffer, model.words(field)) {
+            if let (Some(buffer), Some(words)) =
+                (buffer, model.new_words(field, earlier.filter(|_| had[field as usize])))
+            {
                 upload(gpu, buffer, words.cells());
             }
         }
@@ -129,9 +141,8 @@ impl State {
             (Resource::Field(field), _) => now(field),
             _ => return None,
         };
-        let is_on = model.words(field).is_some() || model.writes(field);
         let buffer = &mut self.fields[field as usize][usize::from(is_spare)];
-        if is_on && buffer.is_none() {
+        if model.is_on(field) && buffer.is_none() {
             *buffer = Some(storage(&self.gpu, field.name(), self.lent.flow.size()));
         }
         buffer.clone()
@@ -158,7 +169,7 @@ impl State {
     /// Asks the dispatches that follow to go on until some passes are done, and then perhaps to settle.
     pub fn ask(&self, model: &Model, passes: u32, settle: bool, profiled: bool) {
         let ((width, height), routing) = (model.size(), model.routing);
-        let held = Field::ALL.into_iter().filter(|&field| model.words(field).is_some());
+        let held = Field::ALL.into_iter().filter(|&field| model.is_on(field));
         let job = Job {
             width: width as u32,
             height: height as u32,
@@ -170,6 +181,7 @@ impl State {
             steps: self.schedule.steps.len() as u32,
             steps_before_drainage: self.schedule.steps_before_drainage as u32,
             fields: held.map(|field| 1 << field as u32).sum(),
+            wraps: model.plot.wraps.into(),
             lakes: routing.lakes.into(),
             lake_rise: routing.lake_rise,
             wander_side: routing.wander[0],
@@ -185,14 +197,8 @@ impl State {
         model: &Model,
         needs_depths: impl Fn(&Raster<i32>, &Raster<u8>) -> bool,
     ) -> Result<(Readout, Raster<bool>)> {
-        let ((width, height), bytes) = (model.size(), self.lent.flow.size());
-        let staging = self.gpu.buffer("staging", TRANSFER.min(bytes), Usage::MAP_READ | Usage::COPY_DST);
-        let words = |field: Field| {
-            let (mut cells, [buffer, _]) = (Vec::with_capacity(width * height), &self.fields[field as usize]);
-            let buffer = buffer.as_ref().expect("a state has a buffer");
-            self.download(buffer, &staging, |words: &[i32]| cells.extend_from_slice(words))?;
-            Ok(Raster::new(width, height, cells))
-        };
+        let (width, height) = model.size();
+        let words = |field: Field| self.words(model, field);
         let flow = words(Field::Receivers)?;
         let receivers = flow.map(|&word| (word as u32 & DIRECTION_MASK) as u8);
         let flooded = flow.map(|&word| word as u32 & FLOODED != 0);
@@ -209,6 +215,17 @@ impl State {
         });
         let states = model.other_states().map(|field| Ok((field, words(field)?))).collect::<Result<_>>()?;
         Ok((Readout { heights, receivers, sums, depths, states }, flooded))
+    }
+
+    /// Copies out a field. One that no step has used yet is all zeros.
+    pub fn words(&self, model: &Model, field: Field) -> Result<Raster<i32>> {
+        let ((width, height), [buffer, _]) = (model.size(), &self.fields[field as usize]);
+        let Some(buffer) = buffer else { return Ok(Raster::filled(width, height, 0)) };
+        let staging =
+            self.gpu.buffer("staging", TRANSFER.min(buffer.size()), Usage::MAP_READ | Usage::COPY_DST);
+        let mut cells = Vec::with_capacity(width * height);
+        self.download(buffer, &staging, |words: &[i32]| cells.extend_from_slice(words))?;
+        Ok(Raster::new(width, height, cells))
     }
 
     fn download<T: Pod>(

@@ -57,7 +57,7 @@ fn plan(model: &Model) -> Result<Plan> {
 
 fn creep(context: &Context, before: Window, after: WindowMut) {
     let rates: Rates = context.rates();
-    let Some(after) = after.within_walls(context.grid) else { return };
+    let Some(after) = after.within(context.grid, NODATA) else { return };
     let (first, flow) = (after.first - before.first, &context.flow[after.first..]);
     let diffuse = if context.walled { diffuse::<true> } else { diffuse::<false> };
     diffuse(context.grid, rates, before.cells, flow, first, after.cells);

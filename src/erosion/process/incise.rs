@@ -25,7 +25,7 @@ pub const PROCESS: Process = Process {
     reads: &[Field::Surface, Field::Area, Field::Uplift, Field::Hardness],
     rates: RATES,
     kernels: &[
-        Kernel { writes: Field::Unlifted, cpu: Cpu::Stencil(unlift), gpu: Wgsl::Skipped },
+        Kernel { writes: Field::Unlifted, cpu: Cpu::Stencil(take_off_uplift), gpu: Wgsl::Skipped },
         Kernel { writes: Field::Height, cpu: Cpu::Stencil(incise), gpu: Wgsl::Walk("incise") },
     ],
     plan,
@@ -50,28 +50,33 @@ impl Rates {
     }
 }
 
-/// Incision is never off, since on the GPU it is also the step that takes up the flood's fill.
+/// Incision is off only where carving takes its place, since on the GPU it is also the step that takes up the flood's fill.
 fn plan(model: &Model) -> Result<Plan> {
     let (uplift, top_uplift) = rate_and_top(model)?;
     let unlift = model.words(Field::Uplift).map(|_| (0, 0));
     Ok(Plan::new(
         Rates { channel: model.channel_sum(), uplift, top_uplift },
-        unlift.into_iter().chain([(1, 0)]),
+        unlift.into_iter().chain([(1, 0)]).filter(|_| !model.plot.carves),
     ))
 }
 
-/// Takes this pass's uplift off the surface, and with it any fill behind the dam that uneven uplift
-/// makes. Even uplift makes none, and is simply subtracted where it is needed.
+/// Even uplift is simply subtracted where it is needed, so this is only for an uplift map.
+fn take_off_uplift(context: &Context, _: Window, unlifted: WindowMut) {
+    let Rates { uplift, top_uplift, .. } = context.rates();
+    unlift(context, uplift, top_uplift, unlifted);
+}
+
+/// Takes this pass's uplift off the surface, and with it any fill behind the dam that uneven uplift makes.
 #[multiversion(targets = "simd")]
-fn unlift(context: &Context, _: Window, unlifted: WindowMut) {
-    let (rates, cells): (Rates, _) = (context.rates(), unlifted.range());
+pub(super) fn unlift(context: &Context, uplift: u32, top_uplift: i32, unlifted: WindowMut) {
+    let (even, cells) = (context.even_uplift(), unlifted.range());
     let [surface, factors] =
-        [Field::Surface, Field::Uplift].map(|field| &context.field(field)[cells.clone()]);
+        [Field::Surface, Field::Uplift].map(|field| &context.field_or_zeros(field)[cells.clone()]);
     let (beds, flow) = (&context.beds[cells.clone()], &context.flow[cells]);
     let cells = unlifted.cells.iter_mut().zip(surface.iter().zip(beds)).zip(flow.iter().zip(factors));
     for ((unlifted, (&surface, &bed)), (&flow, &factor)) in cells {
-        let lift = apply_factor(rates.uplift, factor as u32) as i32 & -i32::from(erodes(flow));
-        *unlifted = (bed.min(surface) - lift).max(surface - rates.top_uplift);
+        let lift = apply_factor(uplift, (factor + even) as u32) as i32 & -i32::from(erodes(flow));
+        *unlifted = (bed.min(surface) - lift).max(surface - top_uplift);
     }
 }
 

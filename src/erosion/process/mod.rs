@@ -4,13 +4,31 @@
 //! turns the knobs into integer rates and a list of steps. Each step runs one kernel over every cell, and
 //! writes one field. The back ends know nothing else about it.
 
+mod belt;
+mod carry;
+mod carve;
+mod course;
 mod creep;
+mod deposit;
+mod failure;
+mod floors;
+mod ice;
 mod incise;
 mod keep_shape;
+mod power;
 mod protect;
+mod rock;
+mod scour;
+mod steepness;
+mod subside;
 mod talus;
+mod tectonics;
+mod transport;
 mod uplift;
 
+#[cfg(feature = "gpu")]
+pub(super) use self::course::Course;
+pub(super) use self::tectonics::Tectonics;
 use super::cpu::{Context, Window, WindowMut};
 use super::{Field, Model};
 use crate::Result;
@@ -18,9 +36,21 @@ use crate::Result;
 /// Every process, in the order of a pass. Drainage comes after the first [`BEFORE_DRAINAGE`].
 pub const SCHEDULE: &[&Process] = &[
     &uplift::PROCESS,
+    &rock::PROCESS,
+    &floors::PROCESS,
+    &ice::PROCESS,
+    &power::PROCESS,
+    &steepness::PROCESS,
     &incise::PROCESS,
+    &carve::PROCESS,
+    &scour::PROCESS,
+    &failure::PROCESS,
     &talus::PROCESS,
     &creep::PROCESS,
+    &subside::PROCESS,
+    &carry::PROCESS,
+    &transport::PROCESS,
+    &deposit::PROCESS,
     &keep_shape::PROCESS,
     &protect::PROCESS,
 ];
@@ -71,7 +101,9 @@ pub enum Wgsl {
     Point(&'static str),
     /// `fn NAME(at: vec2i) -> i32` gives a cell's new value, and reads old ones by `before(at)`.
     Stencil(&'static str),
-    /// `fn NAME()` calls `store(cell, value)` for a whole tile. It may walk downstream, and so is given
+    /// `fn NAME()` calls `store(cell, value)` for a whole tile.
+    Tile(&'static str),
+    /// As `Tile`, but it may walk far downstream, and so is given
     /// as many rounds as keep each walk short enough for any driver.
     Walk(&'static str),
     /// The GPU skips the step, which only prepares something for the CPU.
@@ -106,6 +138,11 @@ impl Plan {
             most_gain: 0,
         }
     }
+}
+
+/// The links that something crosses in a pass, if it travels some way. Each is a step, so there are few.
+fn hops(travel_m: f64, model: &Model) -> usize {
+    ((travel_m / model.cell_m).round() as usize).clamp(1, 6)
 }
 
 /// Declares a process's `Rates`: its knobs as integers. In WGSL each is `job.PROCESS_NAME`.

@@ -9,7 +9,7 @@ use crate::erosion::cpu::{Context, Window, WindowMut, erodes};
 use crate::erosion::flow::{CRAG_SHIFT, FIRST_DIAGONAL};
 use crate::erosion::units::DIAGONAL;
 use crate::erosion::{Field, Model};
-use crate::fixed::{LIMIT, UNITS_PER_M, scale};
+use crate::fixed::{LIMIT, NODATA, UNITS_PER_M, scale};
 
 pub const PROCESS: Process = Process {
     name: "talus",
@@ -33,10 +33,11 @@ fn plan(model: &Model) -> Result<Plan> {
 #[multiversion(targets = "simd")]
 fn slide(context: &Context, before: Window, after: WindowMut) {
     let (Rates { rise }, grid, routing) = (context.rates(), context.grid, context.routing);
-    let Some(after) = after.within_walls(grid) else { return };
+    let Some(after) = after.within(grid, NODATA) else { return };
     // The cells first hold their own random bytes, which vary the limit so that it cuts no straight ridge.
     for (y, columns, first) in grid.rows_in(after.range()) {
         for (x, crag) in columns.zip(&mut after.cells[first - after.first..]) {
+            let (x, y) = grid.in_region(x, y);
             *crag = (routing.step_and_crag(x, y) >> CRAG_SHIFT) as i32;
         }
     }
@@ -54,6 +55,6 @@ fn slide(context: &Context, before: Window, after: WindowMut) {
 }
 
 #[inline(always)]
-fn lowest_of_four(around: &[&[i32]; 8], first: usize, i: usize) -> i32 {
+pub(super) fn lowest_of_four(around: &[&[i32]; 8], first: usize, i: usize) -> i32 {
     around[first][i].min(around[first + 1][i]).min(around[first + 2][i]).min(around[first + 3][i])
 }

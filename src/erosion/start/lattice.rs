@@ -8,6 +8,8 @@ use crate::{Raster, random};
 pub struct Lattice {
     pub step: usize,
     pub points: Raster<f32>,
+    /// Whether its last column and row repeat its first.
+    pub wraps: bool,
 }
 
 impl Lattice {
@@ -16,17 +18,13 @@ impl Lattice {
         let (width, height) = (nearest_point(size.0 - 1, step) + 1, nearest_point(size.1 - 1, step) + 1);
         let points =
             Raster::from_fn(width, height, |i, j| value((i * step) as f64, (j * step) as f64) as f32);
-        Self { step, points }
+        Self { step, points, wraps: false }
     }
 
-    /// The value at a position in cells, for building one lattice from another.
-    pub fn at(&self, x: f64, y: f64) -> f64 {
-        self.points.linear(x / self.step as f64, y / self.step as f64, |&value| value.into())
-    }
-
-    /// The greatest value, or 0 if none is greater.
-    pub fn highest(&self) -> f64 {
-        self.points.cells().iter().copied().fold(0.0, f32::max).into()
+    fn point(&self, i: isize, j: isize) -> f32 {
+        let wrapped =
+            |at: isize, points: usize| if self.wraps { at.rem_euclid(points as isize - 1) } else { at };
+        *self.points.clamped(wrapped(i, self.points.width()), wrapped(j, self.points.height()))
     }
 
     /// A raster of `cell(x, y, value)`. A cubic B-spline gives the values: it has no creases for
@@ -41,7 +39,7 @@ impl Lattice {
         let rows = cells.par_chunks_mut(size.0).enumerate().with_min_len(CELLS_A_TASK.div_ceil(size.0));
         rows.for_each_init(Vec::new, |blended, (y, row)| {
             let (top, down) = ((y / self.step) as isize - 1, weights[y % self.step]);
-            let column = |i| dot(down, [0, 1, 2, 3].map(|j| *self.points.clamped(i, top + j)));
+            let column = |i| dot(down, [0, 1, 2, 3].map(|j| self.point(i, top + j)));
             blended.clear();
             blended.extend((-1..self.points.width() as isize + 2).map(column));
             for (i, (span, near)) in row.chunks_mut(self.step).zip(blended.array_windows()).enumerate() {
@@ -55,7 +53,7 @@ impl Lattice {
 }
 
 /// The index of the lattice point nearest to a column or row.
-pub fn nearest_point(cell: usize, step: usize) -> usize {
+fn nearest_point(cell: usize, step: usize) -> usize {
     (cell + step / 2) / step
 }
 

@@ -8,6 +8,7 @@ mod cover;
 mod depression;
 pub(super) mod flats;
 mod lakes;
+mod open_sea;
 mod sea;
 
 use std::sync::Arc;
@@ -15,9 +16,11 @@ use std::sync::Arc;
 pub use self::cover::WaterCover;
 use self::flats::Flat;
 pub(super) use self::lakes::StandingWater;
+pub(crate) use self::open_sea::OpenSea;
 use super::flow::{OUTLET, OUTSIDE, STEPS};
+use super::patches::Patch;
 use super::recipe::roles;
-use crate::settings::Depressions;
+use crate::settings::{Depressions, Edges};
 use crate::{Raster, Result, Settings, fixed};
 
 /// The depth given to water whose bed is unknown, such as a lake that a file stores as a flat: 1/128 m.
@@ -31,6 +34,8 @@ pub(super) struct Found {
     depths: Raster<i32>,
     /// The sea's level, if there is a sea.
     pub sea_level: Option<i32>,
+    /// The parts of the sea.
+    sea: Vec<Patch>,
     /// Cells that must not move, so that stored lakes stay level and still.
     pub held: Vec<u32>,
     /// The ground's flats, if they have been searched for.
@@ -50,6 +55,7 @@ impl Found {
             outlets: outlets.clone(),
             depths: open_outlets(&roles),
             sea_level: None,
+            sea: Vec::new(),
             held: Vec::new(),
             flats: None,
             closed_basins: 0,
@@ -61,6 +67,7 @@ impl Found {
             for patch in sea::find(heights, &roles, level, knobs.least_lake_cells as usize) {
                 found.sink(&patch, heights, level);
                 found.sea_level = Some(level);
+                found.sea.push(patch);
             }
         }
         if knobs.depressions == Depressions::Lakes {
@@ -73,6 +80,23 @@ impl Found {
             basins::close(&mut found, heights, settings)?;
         }
         Ok(found)
+    }
+
+    /// Leaves of the sea only its mouths as outlets, and none of it as water that stands from the start.
+    pub fn open_sea(&mut self, settings: &Settings, heights: &Raster<i32>) -> OpenSea {
+        let (roles, wraps) = (roles(heights, &self.outlets), settings.region.edges == Edges::Wrap);
+        for part in &self.sea {
+            for cell in part.iter().map(|&cell| cell as usize) {
+                (self.outlets.cells_mut()[cell], self.depths.cells_mut()[cell]) = (false, 0);
+            }
+            let mouths = OpenSea::mouths(part, heights, &roles, wraps);
+            mouths.into_iter().for_each(|cell| self.outlets.cells_mut()[cell as usize] = true);
+        }
+        let roles = super::recipe::roles(heights, &self.outlets);
+        let bare = (0..)
+            .zip(roles.cells().iter().zip(self.depths.cells()))
+            .filter(|&(_, (&role, &depth))| role == OUTLET && depth == 0);
+        OpenSea(bare.map(|(cell, _)| (cell, heights.cells()[cell as usize])).collect())
     }
 
     /// Makes some cells outlets, under water that stands at a level.

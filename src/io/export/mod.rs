@@ -38,6 +38,7 @@ use crate::error::{Result, refuse};
 use crate::layers::detail::{self, Erode};
 use crate::pipeline::Request;
 use crate::raster;
+use crate::settings::Edges;
 use crate::stage::Stage;
 
 /// What is exported.
@@ -70,11 +71,17 @@ pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Ou
     }
     match subject {
         Subject::Region(project, coarse) => {
+            // An engine's samples are corners, which tiles share. Those of other targets are cells.
+            let has_corners = matches!(options.target, Target::Unreal | Target::Unity | Target::Gltf);
+            let shared = (has_corners && project.request.settings.region.edges == Edges::Wrap)
+                .then(|| coarse.with_shared_edges());
+            let coarse = shared.as_ref().unwrap_or(coarse);
             check_output(&RegionScene::new(project, coarse), options, &output)?;
             let fine = (options.detail > 0)
                 .then(|| with_detail(&project.request, coarse, options.detail, erode))
                 .transpose()?;
-            let scene = RegionScene::new(project, fine.as_deref().unwrap_or(coarse));
+            let scene =
+                RegionScene { coarse, ..RegionScene::new(project, fine.as_deref().unwrap_or(coarse)) };
             write(&scene, options, erode, output)
         }
         Subject::Board(saved) => {

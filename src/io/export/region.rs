@@ -15,14 +15,15 @@ use crate::layers::detail::Erode;
 use crate::{Raster, Result, Settings, fixed};
 
 pub(super) struct RegionScene<'a> {
-    project: &'a Project,
-    /// With any detail.
-    region: &'a Region,
+    pub project: &'a Project,
+    /// With any detail, and without. Detail keeps no sediment, rock or the like.
+    pub region: &'a Region,
+    pub coarse: &'a Region,
 }
 
 impl<'a> RegionScene<'a> {
     pub fn new(project: &'a Project, region: &'a Region) -> Self {
-        Self { project, region }
+        Self { project, region, coarse: region }
     }
 
     /// The creeks that a board would have, as points with the hectares that drain through them.
@@ -50,14 +51,17 @@ impl<'a> RegionScene<'a> {
     }
 }
 
+fn cells_of(region: &Region) -> Grid {
+    Grid { first: DVec2::splat(0.5 * region.cell_m), cell_m: region.cell_m, size: region.heights.size() }
+}
+
 impl Scene for RegionScene<'_> {
     fn identity(&self) -> (&'static str, u64, &Settings) {
         ("region", self.project.request.seed, &self.project.request.settings)
     }
 
     fn grid(&self) -> Grid {
-        let cell_m = self.region.cell_m;
-        Grid { first: DVec2::splat(0.5 * cell_m), cell_m, size: self.region.heights.size() }
+        cells_of(self.region)
     }
 
     fn anchor(&self) -> Anchor {
@@ -75,7 +79,7 @@ impl Scene for RegionScene<'_> {
     }
 
     fn mask_names(&self) -> Vec<&'static str> {
-        let further = masks::further_fields(self.region).map(|(field, _)| field.name());
+        let further = masks::further_fields(self.coarse).map(|(field, _)| field.name());
         let water = self.region.water_depths().map(|_| "water");
         ["flow", "wear", "creeks"].into_iter().chain(water).chain(further).collect()
     }
@@ -84,7 +88,7 @@ impl Scene for RegionScene<'_> {
         let mut masks = masks::of_drainage(self.region, &self.grid(), grid);
         masks.push(("creeks", self.creek_mask(grid)));
         masks.extend(self.water_mask(grid).map(|mask| ("water", mask)));
-        masks.extend(masks::of_fields(self.region, &self.grid(), grid));
+        masks.extend(masks::of_fields(self.coarse, &cells_of(self.coarse), grid));
         Ok(masks)
     }
 

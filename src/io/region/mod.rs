@@ -57,7 +57,13 @@ impl Project {
         let Request { settings, inputs, .. } = &self.request;
         let is_on = |field: &Field| match field {
             Field::Water => settings.water.is_on(),
-            Field::Runoff => inputs.rain.is_some(),
+            Field::Runoff => {
+                inputs.rain.is_some() || settings.rain.wind > 0.0 || settings.rain.inflow_km2 > 0.0
+            }
+            Field::Sediment => settings.in_some_era(|now| now.sediment.share > 0.0),
+            Field::Floor => settings.in_some_era(|now| now.floors.width_m > 0.0),
+            Field::Ice => settings.in_some_era(|now| now.ice.erodibility > 0.0),
+            Field::Rock => settings.carves(),
             Field::Fill => inputs.uplift.is_some(),
             _ => is_result(*field),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, FloatExt};
 
-use super::channels::Channels;
+use super::channels::{Channels, Section};
 use super::{Erode, check_levels, refine};
 use crate::erosion::Model;
 use crate::ground::{Ground, cubic_m};
@@ -74,8 +74,11 @@ impl BoardDetail<'_> {
         let creek = self.ravines.channels.near(point);
         let rough_m = self.ravines_m(point);
         let graded_m = grading.over(creek.map_or(rough_m, |creek| creek.with_banks(rough_m)));
-        // Banks steepen toward a pad, so that only the pad of a crossing is cut.
-        let cut_m = creek.map_or(graded_m, |creek| creek.with_bed(graded_m, 1.0 - 0.5 * grading.weight));
+        // Banks steepen toward a pad, and end at its edge unless it is a crossing's.
+        let cut = |creek: Section| {
+            creek.with_bed(graded_m, 1.0 - 0.5 * grading.weight, self.layers.off_dry_pads_m(point))
+        };
+        let cut_m = creek.map_or(graded_m, cut);
         let off_tread_m = self.near_trails.distance_m(point) - 0.5 * TRAIL_WIDTH_M;
         // A verge narrows where it would reach into the water.
         let room_m = off_tread_m + creek.map_or(f64::INFINITY, |creek| creek.outside_m.max(0.0));

@@ -111,9 +111,10 @@ impl Section {
         self.bank_m.lerp_monotonic(height_m, beyond)
     }
 
-    /// A height, with the channel cut into it. The banks take `share` of their width.
-    pub fn with_bed(self, height_m: f64, share: f64) -> f64 {
-        self.bed_m.lerp_monotonic(height_m, self.outside_m.smoothstep(0.0, share * self.bank_width_m))
+    /// A height, with the channel cut into it. The banks take `share` of their width, and end within `room_m` of the point.
+    pub fn with_bed(self, height_m: f64, share: f64, room_m: f64) -> f64 {
+        let width_m = (share * self.bank_width_m).min(self.outside_m.max(f64::EPSILON) + room_m);
+        self.bed_m.lerp_monotonic(height_m, self.outside_m.smoothstep(0.0, width_m))
     }
 
     /// The water's surface, between the banks.

@@ -39,6 +39,11 @@ pub fn region(
     erode: &mut Erode,
 ) -> Result<Arc<Region>> {
     check_levels(region.heights.size(), levels)?;
+    if levels > 0 && settings.region.edges == settings::Edges::Wrap {
+        refuse!(
+            "detail does not wrap, so it would leave a seam: erode more cells of a smaller region.cell_m instead"
+        );
+    }
     let hardness = inputs.hardness_map(seed, settings)?;
     let mut refined =
         |coarse: &Region| refine(seed, &settings.erosion, hardness.as_ref(), coarse, levels, erode);
@@ -109,5 +114,6 @@ fn recipe(coarse: &settings::Erosion, cell_m: f64, strength: f64) -> settings::E
         // A ravine in a face that stands at the limit needs steeper sides than the face.
         max_slope: 1.6 * coarse.max_slope,
         wander: coarse.wander,
+        ..Default::default()
     }
 }

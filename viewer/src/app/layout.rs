@@ -4,7 +4,7 @@ use egui::{Align, Align2, Button, Key, KeyboardShortcut, Layout, Modifiers, Rich
 
 use super::{App, Modes};
 use crate::files::{self, Dialog};
-use crate::ui::{knobs, legend, theme};
+use crate::ui::{eras, knobs, legend, theme};
 use crate::{Mode, View};
 
 impl App {
@@ -86,9 +86,15 @@ impl App {
             Mode::Region => {
                 self.modes.region.panel(ui, desk, self.modes.board.failure());
                 if desk.document.request().settings.weather.strength > 0.0 {
-                    &["weather", "water", "erosion", "region", "board"]
+                    &[
+                        "weather", "water", "erosion", "sediment", "floors", "rock", "ice", "rain", "region",
+                        "board",
+                    ]
                 } else {
-                    &["erosion", "region", "water", "weather", "board"]
+                    &[
+                        "erosion", "region", "sediment", "floors", "rock", "ice", "rain", "water", "weather",
+                        "board",
+                    ]
                 }
             }
             Mode::Board => {
@@ -105,6 +111,9 @@ impl App {
                 .iter()
                 .for_each(|name| knobs::section(ui, &mut desk.document, name, *name == sections[0]))
         });
+        if mode == Mode::Region {
+            eras::section(ui, &mut desk.document);
+        }
         desk.look.panel(ui);
         ui.add_space(8.0);
     }

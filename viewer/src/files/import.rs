@@ -160,9 +160,7 @@ impl Import {
         Ok(Box::new(move |project| {
             // Knobs that were set for generated ground would destroy this; those set for an earlier import stay.
             if project.request.inputs.heights.is_none() {
-                for knob in settings::knobs().filter(|knob| knob.shapes_region()) {
-                    _ = knob.set(&mut project.request.settings, knob.get(&for_imports));
-                }
+                project.request.settings.take_region_knobs(&for_imports);
             }
             project.set_ground(ground);
             project.request.settings.erosion.passes *= u32::from(erode);

@@ -1,23 +1,23 @@
 //! The region's controls: the transport bar, the brushes, the comparison and the back end.
 
-use egui::{Button, DragValue, Key, Label, Slider, Ui};
+use egui::{Button, DragValue, Key, Label, Rangef, Slider, Ui};
 use quell::pipeline::Backend;
 use quell::settings::{Kind, Value};
 
 use super::{Frame, RegionMode};
 use crate::View;
 use crate::app::Desk;
-use crate::ui::{pressed, theme};
+use crate::ui::{eras, pressed, theme};
 
 impl RegionMode {
     /// Play, pause, step, restart and scrub.
-    pub(super) fn transport(&mut self, ui: &mut Ui, desk: &Desk) {
+    pub(super) fn transport(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let passes = desk.document.request().settings.erosion.passes;
         let shown = self.pass();
         let playhead = &mut self.playhead;
         let mut pass = playhead.pass.map_or(shown, |pass| pass as u32);
         ui.add_space(3.0);
-        ui.horizontal(|ui| {
+        let row = ui.horizontal(|ui| {
             if ui.button("Restart").on_hover_text("Back to pass 0").clicked() {
                 (playhead.pass, playhead.paused) = (Some(0.0), false);
             }
@@ -34,6 +34,7 @@ impl RegionMode {
             ui.spacing_mut().slider_width = (ui.available_width() - 250.0).max(40.0);
             let scrubber =
                 Slider::new(&mut pass, 0..=passes).clamping(egui::SliderClamping::Edits).smart_aim(false);
+            let track = Rangef::new(ui.cursor().left(), ui.cursor().left() + ui.spacing().slider_width);
             if ui.add(scrubber).labelled_by(label.id).changed() {
                 playhead.seek(Some(pass));
             }
@@ -41,7 +42,9 @@ impl RegionMode {
             ui.add(pace.suffix(" passes/s")).on_hover_text("How fast it plays, at most");
             ui.toggle_value(&mut self.show_plots, "Plots")
                 .on_hover_text("With the plots open, click a river to see its profile");
+            track
         });
+        eras::bars(ui, &mut desk.document, row.inner);
         ui.add_space(1.0);
     }
 
@@ -143,6 +146,7 @@ pub fn changes(pinned: &Frame, frame: &Frame) -> Vec<String> {
         };
         changes.extend((from != to).then(|| format!("{} {} to {}", knob.key, shown(&from), shown(&to))));
     }
+    changes.extend((then.settings.eras != now.settings.eras).then(|| "other eras".into()));
     changes.extend((!std::sync::Arc::ptr_eq(&then.inputs, &now.inputs)).then(|| "other maps".into()));
     changes.extend((pinned.gpu != frame.gpu).then(|| "other kernels".into()));
     changes.extend((pinned.pass != frame.pass).then(|| format!("pass {} to {}", pinned.pass, frame.pass)));

@@ -178,7 +178,12 @@ impl Runner {
         let past_the_end = want.stroke.is_some() && target >= request.settings.erosion.passes;
         let mut live = match (kept, self.remembered(want).filter(|_| past_the_end)) {
             (Some(live), _) => live,
-            // A settled run cannot go on, so a brush starts a new one from its ground.
+            // A settled run cannot go on, so a brush does it again, or starts a new one from its ground.
+            (None, Some(frame)) if request.settings.has_history() => {
+                let mut live = Live::start(&self.graphics, want, &request.model()?, 0)?;
+                live.session.advance(frame.pass)?;
+                live
+            }
             (None, Some(frame)) => {
                 let mut going_on = request.clone();
                 going_on.go_on_from(request, &frame.numbers.region)?;

@@ -56,7 +56,7 @@ pub fn section(ui: &mut Ui, document: &mut Document, name: &str, open: bool) {
             let row = |ui: &mut Ui| {
                 // A knob that cannot act yet may still be set, ready for when it can.
                 ui.multiply_opacity(if idle.is_some() && !fixed { 0.5 } else { 1.0 });
-                row(ui, knob, before.clone(), &knob.get(&defaults), idle)
+                row(ui, knob, &label(knob), before.clone(), &knob.get(&defaults), idle)
             };
             let after = ui.add_enabled_ui(!fixed, row).inner;
             if after != before {
@@ -67,16 +67,22 @@ pub fn section(ui: &mut Ui, document: &mut Document, name: &str, open: bool) {
 }
 
 /// A knob's name without its unit, such as "Rolling across".
-fn label(knob: &Knob) -> String {
+pub(super) fn label(knob: &Knob) -> String {
     let name = knob.section_and_name().1;
-    let bare = ["_m", "_m2", "_ha", "_deg"].iter().find_map(|unit| name.strip_suffix(unit));
+    let bare = ["_m", "_m2", "_km2", "_ha", "_deg"].iter().find_map(|unit| name.strip_suffix(unit));
     theme::capitalised(&bare.unwrap_or(name).replace('_', " "))
 }
 
 /// A knob's control. `idle` says why it cannot act now.
-fn row(ui: &mut Ui, knob: &Knob, mut value: Value, default: &Value, idle: Option<&str>) -> Value {
-    let name = label(knob);
-    theme::row(ui, &name, |ui, label| {
+pub(super) fn row(
+    ui: &mut Ui,
+    knob: &Knob,
+    name: &str,
+    mut value: Value,
+    default: &Value,
+    idle: Option<&str>,
+) -> Value {
+    theme::row(ui, name, |ui, label| {
         let idle = idle.map_or(String::new(), |reason| format!("\n\nIt has no effect now, as {reason}."));
         let help = format!("{}\n\n{} takes {}.{idle}", knob.help(), knob.key, knob.range());
         let label = label.on_hover_text(&help);
@@ -94,7 +100,7 @@ fn row(ui: &mut Ui, knob: &Knob, mut value: Value, default: &Value, idle: Option
             (Value::One(number), _) => *number = slider(ui, knob, *number, default.items()[0], &label, &help),
         }
         if value != *default
-            && reset_button(ui, &name).on_hover_text(format!("Reset to {}", knob.show(default))).clicked()
+            && reset_button(ui, name).on_hover_text(format!("Reset to {}", knob.show(default))).clicked()
         {
             value = default.clone();
         }

@@ -76,10 +76,10 @@ impl Look {
             return chosen;
         }
         match (knobs::nearest_preset(settings).0.name, block.high_m - block.low_m) {
-            ("badlands", _) => Palette::DESERT,
+            ("badlands" | "canyon" | "basin", _) => Palette::DESERT,
             ("island", _) => Palette::TROPICAL,
             ("highlands", _) => Palette::MOOR,
-            (_, 1200.0..) => Palette::ALPINE,
+            ("fjords", _) | (_, 1200.0..) => Palette::ALPINE,
             (_, 350.0..) => Palette::MOOR,
             _ => Palette::PRAIRIE,
         }

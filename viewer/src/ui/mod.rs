@@ -2,6 +2,7 @@
 
 pub mod aim;
 mod bidi;
+pub mod eras;
 mod fonts;
 pub mod knobs;
 pub mod legend;

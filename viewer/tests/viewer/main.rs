@@ -26,6 +26,7 @@ fn main() -> std::process::ExitCode {
     let no_display = no_adapter || !cfg!(target_os = "linux") || (optional && !window::has_tools());
     let drawing = trials![
         panel::sliders_reset_undo_and_redo,
+        panel::an_era_is_dragged_on_the_time_bar,
         panel::an_edit_redoes_only_what_depends_on_it,
         panel::the_pickers_choose_a_seed_and_a_preset,
         panel::the_transport_reaches_any_pass_and_the_same_end,

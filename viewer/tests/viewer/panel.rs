@@ -30,6 +30,23 @@ pub fn sliders_reset_undo_and_redo() {
     }
 }
 
+pub fn an_era_is_dragged_on_the_time_bar() {
+    let era = ["--set", "era.late.from=0.5", "--set", "era.late.erosion.uplift_m=9"];
+    let mut session = Session::new(&[TINY, era].concat());
+    let mut request = session.app().request().clone();
+    let [start, end] = ["The start of late", "The end of late"].map(|grip| session.rect(grip));
+    let earlier = start.left_center() - vec2((end.right() - start.left()) / 3.0, 0.0);
+    session.hover(start.center());
+    session.press(start.center(), true);
+    session.hover(earlier);
+    session.press(earlier, false);
+    session.settle();
+    request.settings.assign(&format!("era.late.from={}", 2.0 / 6.0)).unwrap();
+    assert_eq!((session.app().request(), session.checksum()), (&request, checksum_of(&request)));
+    session.click("Undo");
+    assert_eq!(session.app().request().settings.eras["late"].from, 0.5);
+}
+
 pub fn an_edit_redoes_only_what_depends_on_it() {
     let mut session = Session::new(&["--view", "hex"]);
     let region = |session: &Session| std::ptr::from_ref(session.app().region().unwrap());

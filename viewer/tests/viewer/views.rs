@@ -55,8 +55,7 @@ pub fn each_region_view_draws_its_data() {
 pub fn false_colour_is_of_absolute_height() {
     let mut session = Session::new(&["--set", "erosion.passes=40"]);
     let warm = |session: &mut Session| share(&session.picture(), |r, g, b| r > g + 60 && r > b + 120);
-    session.click("Erosion knobs");
-    session.click("Look");
+    ["Erosion knobs", "Paint", "Back end", "Look"].into_iter().for_each(|section| session.click(section));
     session.choose("Colours", "False colour");
     assert!(session.shows("Height (m)") && warm(&mut session) == 0.0);
     session.app_mut().set_knob("erosion.uplift_m", 3.0).unwrap();

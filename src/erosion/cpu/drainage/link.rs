@@ -2,7 +2,7 @@
 //! called its area, which it is when every cell weighs 1.
 
 use crate::erosion::cpu::grid::direction;
-use crate::erosion::flow::{DIRECTION_MASK, OUTSIDE};
+use crate::erosion::flow::{DIRECTION_MASK, OUTLET, OUTSIDE};
 
 const AREA_SHIFT: u32 = DIRECTION_MASK.count_ones();
 
@@ -34,6 +34,12 @@ impl Link {
     #[inline(always)]
     pub fn direction(self) -> u8 {
         direction(self.0 as u8)
+    }
+
+    /// Whether the cell has a receiver.
+    #[inline(always)]
+    pub fn flows(self) -> bool {
+        self.0 & DIRECTION_MASK < OUTLET.into()
     }
 
     /// The area of a cell that is no outlet.
@@ -81,7 +87,6 @@ impl std::ops::Neg for Amount {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::erosion::flow::OUTLET;
 
     #[test]
     fn one_outlet_can_drain_the_largest_grid() {

@@ -11,6 +11,7 @@ mod flood_tiles;
 mod link;
 mod meet;
 mod route;
+mod torus;
 
 use std::iter::repeat_with;
 
@@ -20,6 +21,7 @@ use self::flood_cells::Rising;
 pub use self::link::Link;
 use self::meet::Moves;
 use self::route::{Reroute, Router};
+use self::torus::Torus;
 use super::cells::Cells;
 use super::clock::Clock;
 use super::grid::{BLOCK, Grid, erodes};
@@ -27,7 +29,7 @@ use super::marks::mark;
 use crate::erosion::Model;
 use crate::erosion::flow::OUTSIDE;
 use crate::erosion::routing::Routing;
-use crate::erosion::stages::FLOOD;
+use crate::erosion::stages::{ACCUMULATE, FLOOD};
 
 pub struct Drainage {
     grid: Grid,
@@ -52,8 +54,9 @@ pub struct Drainage {
     moves: Vec<Moves>,
     /// Whether a cell that erodes lies on the border.
     pub walled: bool,
-    /// Whether `flow` is a tree that drains to the present outlets.
+    /// Whether `flow` is a tree that drains to the present outlets, from which the bands can begin a flood.
     pub routed: bool,
+    pub torus: Torus,
 }
 
 /// What the start of a flood leaves in a band. Its alignment keeps threads off each other's cache lines.
@@ -88,6 +91,7 @@ impl Drainage {
             moves: repeat_with(Moves::default).take(grid.threads).collect(),
             walled: border.any(|cell| erodes(model.roles[cell])),
             routed: false,
+            torus: Torus::new(&grid),
         };
         drainage.dry_everywhere();
         drainage
@@ -96,14 +100,19 @@ impl Drainage {
     /// Ends the flood, which each band has begun if there is a tree, and then routes and sums. It does
     /// neither, and says so, if the surface is out of the range of heights.
     pub fn finish(&mut self, weights: &[i32], clock: &mut Clock) -> bool {
-        if self.routed {
+        if self.grid.wraps() {
+            self.flood_torus();
+        } else if self.routed {
             self.finish_flood();
         } else {
             self.flood_from_outlets();
         }
         let in_range = self.is_in_range();
         clock.lap(FLOOD);
-        if in_range {
+        if in_range && self.grid.wraps() {
+            self.route_torus(weights);
+            clock.lap(ACCUMULATE);
+        } else if in_range {
             self.route_and_accumulate(weights, clock);
             self.routed = true;
         }
