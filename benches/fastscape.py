@@ -21,6 +21,7 @@ from typing import Any
 import fastscapelib_fortran as fs
 import numpy as np
 import tifffile
+
 from peer import ROOT, erode
 
 SINGLE_FLOW = -2.0
