@@ -33,7 +33,7 @@ pub struct Live {
     /// Passes that were done before this run took over the ground.
     first_pass: u32,
     pub painted: Option<Painted>,
-    /// Whether its cells can be drawn as they are: few enough, and with no margin.
+    /// Whether its cells are few enough to be drawn as they are.
     unthinned: bool,
     profiled: bool,
     /// The last copy in main memory, and when another may be made.
@@ -57,7 +57,7 @@ impl Live {
             session,
             first_pass,
             painted: None,
-            unthinned: frame::stride(model.start(), graphics.most_cells) == 1 && model.margin() == 0,
+            unthinned: frame::stride(model.start(), graphics.most_cells) == 1,
             profiled: want.profile,
             numbers: None,
             before: None,
