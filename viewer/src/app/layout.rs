@@ -86,15 +86,9 @@ impl App {
             Mode::Region => {
                 self.modes.region.panel(ui, desk, self.modes.board.failure());
                 if desk.document.request().settings.weather.strength > 0.0 {
-                    &[
-                        "weather", "water", "erosion", "sediment", "floors", "rock", "ice", "rain", "region",
-                        "board",
-                    ]
+                    &["weather", "water", "erosion", "region", "board"]
                 } else {
-                    &[
-                        "erosion", "region", "sediment", "floors", "rock", "ice", "rain", "water", "weather",
-                        "board",
-                    ]
+                    &["erosion", "region", "water", "weather", "board"]
                 }
             }
             Mode::Board => {
@@ -112,6 +106,11 @@ impl App {
                 .for_each(|name| knobs::section(ui, &mut desk.document, name, *name == sections[0]))
         });
         if mode == Mode::Region {
+            theme::section(ui, "More processes", false, |ui| {
+                for name in ["sediment", "floors", "rock", "ice", "rain"] {
+                    knobs::section(ui, &mut desk.document, name, false);
+                }
+            });
             eras::section(ui, &mut desk.document);
         }
         desk.look.panel(ui);
