@@ -129,6 +129,22 @@ fn region_detail_3(bencher: Bencher, size: (u32, u32)) {
         .bench(|| detail::region(request.seed, &request.settings, &request.inputs, &region, 3, &mut erode));
 }
 
+/// One of the viewer's finest tiles, with its cover, somewhere new each time.
+#[divan::bench(args = ["kansas", "alpine", "island"], sample_count = 100)]
+fn close_up_tile(bencher: Bencher, preset: &str) {
+    let request = Request::new(7, Settings::preset(preset).unwrap());
+    let region = erode(&request.model().unwrap()).unwrap();
+    let fine = detail::Detail::new(request.seed, &request.settings, &request.inputs, &region).unwrap();
+    let (cover, mut count) = (quell::layers::cover::Cover::new(request.seed, &request.settings), 0);
+    bencher.bench_local(|| {
+        count += 1;
+        let [x, y] =
+            [0, 1].map(|key| (quell::random::hash(key, count) as usize % (fine.size(6).0 - 260)) as i32);
+        let relief = fine.relief(6, quell::Window { x, y, width: 260, height: 260 }).unwrap();
+        cover.trees(&relief, &cover.over(&relief))
+    });
+}
+
 #[divan::bench(args = TIMES, sample_count = 20)]
 fn map_png(bencher: Bencher, times: u32) {
     each(bencher, times, |_, SavedBoard { board, .. }| picture(board, &board.walks().unwrap().stats()).png());

@@ -6,8 +6,10 @@
 
 pub mod error;
 pub mod fixed;
+mod grid;
 pub mod random;
 pub mod raster;
+mod resample;
 pub mod settings;
 
 pub mod hex;
@@ -33,6 +35,7 @@ pub mod io;
 pub mod flags;
 
 pub use error::{Error, Result};
+pub use grid::Window;
 pub use raster::Raster;
 pub use settings::Settings;
 

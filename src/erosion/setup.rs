@@ -7,6 +7,7 @@ use super::model::UNROUTED;
 use super::recipe::roles;
 use super::start::Start;
 use super::units::ONE;
+use super::units::{STRUCTURE_BITS, STRUCTURE_LOG_BITS};
 use super::water::{Found, StandingWater};
 use super::weather::Weathering;
 use super::{Field, Inputs, Model, Recipe};
@@ -163,6 +164,19 @@ impl Inputs {
             start.heights().trimmed(start.margin()),
             generates_sea.then(|| start.outlets.trimmed(start.margin())),
         ))
+    }
+
+    /// How far dip and folds lower the beds under each cell, unless the rock has no beds.
+    pub(crate) fn bed_shifts_m(&self, seed: u64, settings: &Settings) -> Result<Option<Raster<f32>>> {
+        if settings.rock.contrast == 1.0 {
+            return Ok(None);
+        }
+        // A fault's throw would crowd every bed that it cuts into one cell, which would show as stripes.
+        let mut unbroken = settings.clone();
+        (unbroken.rock.faults, unbroken.rock.joints, unbroken.region.rock_contrast) = (1.0, 1.0, 1.0);
+        let start = Start::new(seed, &unbroken, self)?;
+        let metres = |word: &i32| (word >> STRUCTURE_LOG_BITS) as f32 / (1 << STRUCTURE_BITS) as f32;
+        Ok(start.structure().map(|words| words.trimmed(start.margin()).par_map(metres)))
     }
 
     /// The given or generated hardness map, unless the rock is even.

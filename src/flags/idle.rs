@@ -23,6 +23,7 @@ impl Product {
         match (self, knob.section_and_name().0 == "stage") {
             (Self::Stage, is_stages) => (!is_stages).then_some("a stage reads only the stage knobs"),
             (_, true) => Some("no stage is made"),
+            _ if knob.is_for_looks() => None,
             (Self::Region, _) if !knob.shapes_region() => Some("no board is made"),
             _ => request.why_idle(knob),
         }

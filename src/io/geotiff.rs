@@ -1,10 +1,10 @@
-//! Writing GeoTIFF: one band, uncompressed, a cell's value standing for its area.
+//! Writing GeoTIFF. A cell's value stands for its area.
 
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 
-use tiff::encoder::{TiffEncoder, TiffValue, colortype};
-use tiff::tags::Tag;
+use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKindStandard, TiffValue, colortype};
+use tiff::tags::{CompressionMethod, PhotometricInterpretation, Predictor, Tag};
 use tiff::{TiffError, TiffResult};
 
 use super::{Crs, Place};
@@ -93,6 +93,24 @@ where
     image.rows_per_strip(rows as u32)?;
 
     let tags = image.encoder();
+    write_place(tags, place)?;
+    if let Some(nodata) = S::NODATA {
+        tags.write_tag(Tag::GdalNodata, nodata)?;
+    }
+
+    let mut strip = Vec::new();
+    for top in (0..height).step_by(rows) {
+        strip.clear();
+        fill(top * width..height.min(top + rows) * width, &mut strip);
+        image.write_strip(&strip)?;
+    }
+    image.finish()
+}
+
+fn write_place<W: Write + Seek>(
+    tags: &mut DirectoryEncoder<W, TiffKindStandard>,
+    place: &Place,
+) -> TiffResult<()> {
     let is_vertical = place.crs.as_ref().is_some_and(Crs::has_vertical_system);
     tags.write_tag(Tag::ModelPixelScaleTag, &[place.step[0], place.step[1], is_vertical.into()][..])?;
     tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, place.corner[0], place.corner[1], 0.0][..])?;
@@ -107,15 +125,53 @@ where
             tags.write_tag(Tag::GeoAsciiParamsTag, crs.text.as_str())?;
         }
     }
-    if let Some(nodata) = S::NODATA {
-        tags.write_tag(Tag::GdalNodata, nodata)?;
-    }
+    Ok(())
+}
 
-    let mut strip = Vec::new();
-    for top in (0..height).step_by(rows) {
-        strip.clear();
-        fill(top * width..height.min(top + rows) * width, &mut strip);
-        image.write_strip(&strip)?;
-    }
-    image.finish()
+/// Writes a grey or RGB picture of bytes, deflated. Each band but the last has `band_rows` rows.
+pub(super) fn write_in_bands(
+    file: impl Write + Seek,
+    (width, height): (usize, usize),
+    channels: usize,
+    place: &Place,
+    band_rows: usize,
+    bands: impl Iterator<Item = io::Result<Vec<u8>>>,
+) -> io::Result<()> {
+    // The `tiff` crate compresses only an image that is given to it whole, so the strips and their tags are written here.
+    let write = || -> TiffResult<()> {
+        let mut encoder = TiffEncoder::new(file)?;
+        let mut tags = encoder.image_directory()?;
+        let (mut offsets, mut lengths, mut differences) = (Vec::new(), Vec::new(), Vec::new());
+        for band in bands {
+            differences.clear();
+            for row in band?.chunks(width * channels) {
+                differences.extend(&row[..channels]);
+                differences
+                    .extend(row[channels..].iter().zip(row).map(|(byte, before)| byte.wrapping_sub(*before)));
+            }
+            let strip = fdeflate::compress_to_vec(&differences);
+            offsets.push(tags.write_data(&strip[..])? as u32);
+            lengths.push(strip.len() as u32);
+        }
+        let colours = if channels == 1 {
+            PhotometricInterpretation::BlackIsZero
+        } else {
+            PhotometricInterpretation::RGB
+        };
+        for (tag, count) in
+            [(Tag::ImageWidth, width), (Tag::ImageLength, height), (Tag::RowsPerStrip, band_rows)]
+        {
+            tags.write_tag(tag, count as u32)?;
+        }
+        tags.write_tag(Tag::SamplesPerPixel, channels as u16)?;
+        tags.write_tag(Tag::BitsPerSample, &[8_u16; 4][..channels])?;
+        tags.write_tag(Tag::PhotometricInterpretation, colours.to_u16())?;
+        tags.write_tag(Tag::Compression, CompressionMethod::Deflate.to_u16())?;
+        tags.write_tag(Tag::Predictor, Predictor::Horizontal.to_u16())?;
+        tags.write_tag(Tag::StripOffsets, &offsets[..])?;
+        tags.write_tag(Tag::StripByteCounts, &lengths[..])?;
+        write_place(&mut tags, place)?;
+        tags.finish()
+    };
+    write().map_err(to_io)
 }

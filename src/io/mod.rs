@@ -16,7 +16,6 @@ pub mod packed;
 mod place;
 mod project;
 pub mod region;
-mod resample;
 mod saved;
 mod sidecar;
 pub mod stage;

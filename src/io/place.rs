@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Crs;
-use super::resample::Frame;
 use crate::error::{Result, refuse};
+use crate::resample::Frame;
 
 /// A north-up grid's position, in the units of its coordinate system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -28,13 +28,8 @@ pub(super) struct Sidecar {
 }
 
 impl Sidecar {
-    pub const FORMAT: Format = Format { name: "import", version: 2, max_bytes: 1 << 20 };
+    pub const FORMAT: Format = Format { name: "import", version: 2, max_bytes: 16 << 20 };
     pub const HOLES: &str = "holes.png";
-
-    /// The name that an export's file takes when a later export in its folder needs `import.json`.
-    pub fn long_name(subject: &str, target: &str) -> String {
-        format!("import-{subject}-{target}.json")
-    }
 
     /// The names in a folder that may be sidecars', the newest first.
     pub fn names_in(folder: &Path) -> Vec<String> {
@@ -60,7 +55,10 @@ impl Sidecar {
 
     fn parse(text: &str) -> Result<Self> {
         let sidecar: Self = Self::FORMAT.parse(text)?.body;
-        raster::check_size(sidecar.width, sidecar.height)?;
+        // Tiles may be larger in all than any one heightmap.
+        if sidecar.heightmap.is_some() {
+            raster::check_size(sidecar.width, sidecar.height)?;
+        }
         sidecar.place.check()?;
         if sidecar.min_m > sidecar.max_m {
             refuse!("min_m is above max_m");

@@ -1,9 +1,11 @@
 //! What is drawn over the ground and never written into it: level pads, trail material, water,
-//! woodland and fine detail. Routing and sight ignore all of it.
+//! woodland, fine detail, ground cover and props. Routing and sight ignore all of it.
 
+pub mod cover;
 pub mod detail;
 mod lines;
 mod nearby;
+pub mod props;
 
 use glam::{DVec2, FloatExt};
 
@@ -191,6 +193,14 @@ impl<'a> Layers<'a> {
     pub fn creek(&self, point: DVec2) -> f64 {
         let pieces = self.near_creeks.at(point);
         cover(least(pieces.map(|&(piece, half_m)| distance_to_segment(point, piece) - half_m)))
+    }
+
+    /// The way that the nearest creek runs, or zero if none is near.
+    pub fn creek_heading(&self, point: DVec2) -> DVec2 {
+        let pieces = self.near_creeks.at(point).map(|&(piece, _)| (distance_to_segment(point, piece), piece));
+        pieces
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(DVec2::ZERO, |(_, [from, to])| (to - from).normalize_or_zero())
     }
 
     /// How much of a point is under trees, from 0 to 1. Clearings round nodes, creek corridors, vistas

@@ -11,6 +11,7 @@ use super::{Backend, Cache, Request, Session, Speeds};
 #[cfg(feature = "gpu")]
 use crate::erosion::gpu::{self, Gpu};
 use crate::erosion::{Budget, Findings, Model, Region, Run};
+use crate::layers::detail::Detail;
 use crate::{Error, Result};
 
 /// The cache holds recent regions up to this many cells in all, at 9 to 17 bytes each.
@@ -18,6 +19,9 @@ const CACHED_CELLS: usize = 1 << 24;
 
 /// The time between two reports of progress.
 const REPORT_TIME: Duration = Duration::from_millis(100);
+
+#[cfg(not(feature = "gpu"))]
+const NO_GPU_FEATURE: &str = "this build of Quell has no gpu feature";
 
 type Watch<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
 
@@ -166,6 +170,16 @@ impl Eroder {
         Self { gpu: Some(Ok(gpu)), ..Self::new(backend) }
     }
 
+    /// Puts some detail on this eroder's back end. [`Backend::Auto`] leaves it on the CPU, which would else wait for each
+    /// doubling to go to the device and back.
+    pub fn place_detail(&mut self, detail: Detail) -> Result<Detail> {
+        if self.backend != Backend::Gpu {
+            return Ok(detail);
+        }
+        let gpu = self.gpu.get_or_insert_with(|| Gpu::open().map_err(|error| error.to_string()));
+        detail.on_gpu(gpu.as_ref().map_err(|cause| without_fallback(cause))?)
+    }
+
     /// The device for `count` jobs like `model`, or `None` for the CPU.
     fn gpu_for(&mut self, model: &Model, count: usize) -> Option<Result<Gpu, String>> {
         let auto = self.backend == Backend::Auto;
@@ -214,9 +228,13 @@ impl Eroder {
 
 #[cfg(not(feature = "gpu"))]
 impl Eroder {
+    /// Puts some detail on this eroder's back end.
+    pub fn place_detail(&mut self, detail: Detail) -> Result<Detail> {
+        if self.backend == Backend::Gpu { Err(without_fallback(NO_GPU_FEATURE)) } else { Ok(detail) }
+    }
+
     fn start_on_gpu<T>(&self, _: &Model) -> Option<Result<T>> {
-        let cause = "this build of Quell has no gpu feature";
-        (self.backend == Backend::Gpu).then(|| Err(Error::Gpu(cause.into())))
+        (self.backend == Backend::Gpu).then(|| Err(Error::Gpu(NO_GPU_FEATURE.into())))
     }
 
     fn erode_on_gpu_together(&self, models: &[&Model]) -> Vec<Result<Eroded>> {

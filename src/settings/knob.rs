@@ -39,6 +39,11 @@ impl Knob {
         super::REGION_SECTIONS.contains(&self.section_and_name().0)
     }
 
+    /// Whether it only changes how a finished region or board looks close up, in the viewer and in exports.
+    pub fn is_for_looks(&self) -> bool {
+        matches!(self.section_and_name().0, "detail" | "cover")
+    }
+
     /// Its value in some settings.
     pub fn get(&self, settings: &Settings) -> Value {
         (self.read)(settings)

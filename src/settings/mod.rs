@@ -1,6 +1,8 @@
 //! The knob table. Validation, `--set`, TOML files, `quell knobs` and the sliders all read it.
 
 mod board;
+mod cover;
+mod detail;
 mod era;
 mod erosion;
 mod floors;
@@ -27,6 +29,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::text::era_part;
 pub use self::{
     board::Board,
+    cover::{Cover, Palette},
+    detail::Detail,
     era::Era,
     erosion::Erosion,
     floors::Floors,
@@ -71,6 +75,10 @@ pub struct Settings {
     pub water: Water,
     /// Erosion that keeps the shape of the starting ground.
     pub weather: Weather,
+    /// Fine detail.
+    pub detail: Detail,
+    /// What covers the ground.
+    pub cover: Cover,
     /// The board's size, window and creeks.
     pub board: Board,
     /// Nodes and trails.
@@ -97,6 +105,8 @@ pub fn knobs() -> impl Iterator<Item = &'static Knob> {
         rain::KNOBS,
         water::KNOBS,
         weather::KNOBS,
+        detail::KNOBS,
+        cover::KNOBS,
         board::KNOBS,
         layout::KNOBS,
         woodland::KNOBS,

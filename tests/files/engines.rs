@@ -34,8 +34,8 @@ fn terrain3d_gets_whole_regions_with_holes_and_no_cliff() {
         assert_eq!(f64::from(in_engine[(x, y)][0]), heights[(x.min(299), y.min(23))]);
     }
     assert_eq!(
-        control.map(|pixel| pixel[0].to_bits()),
-        expected.map(|height| if height.is_nan() { 0b101 } else { 0b001 })
+        control.map(|pixel| pixel[0].to_bits() & 0b111),
+        expected.map(|height| if height.is_nan() { 0b100 } else { 0 })
     );
 }
 

@@ -137,6 +137,11 @@ fn a_boards_model_has_upward_faces_and_named_nodes() {
                 < 1e-3
         );
     }
+    for (prefix, least) in [("tree-", 500), ("bridge-", 10)] {
+        let props = Vec::from_iter(nodes.iter().filter(|node| node.0.starts_with(prefix)));
+        let above_m = |at: Vec3| f64::from(at.y) - layers.height_m(DVec2::new(at.x.into(), at.z.into()));
+        assert!(props.len() > least && props.iter().all(|prop| above_m(prop.1).abs() < 2.0), "{prefix}");
+    }
     for node in &saved.board.layout.nodes {
         let (_, at, faces) = named(&format!("{}-{}", node.kind.name(), node.id));
         assert!(saved.board.ground.centre(node.tile).distance(DVec2::new(at.x.into(), at.z.into())) < 1e-3);

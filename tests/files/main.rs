@@ -16,6 +16,8 @@ mod places;
 mod projects;
 mod readers;
 mod refusals;
+mod textures;
+mod tiles;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};

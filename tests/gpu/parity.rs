@@ -156,15 +156,23 @@ pub fn jobs_in_shared_dispatches_keep_their_own_bits_and_failures() {
 }
 
 pub fn detail_is_the_same_on_both_back_ends() {
-    let mut settings = Settings::preset("island").unwrap();
-    (settings.region.width, settings.region.height, settings.erosion.passes) = (40, 36, 10);
-    let request = Request::new(3, settings);
-    let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
-        let mut eroder = Eroder::with_gpu(backend, GPU.clone());
-        let preview = eroder.erode(&request).unwrap().region;
-        let erode = &mut |model: &_| Ok(eroder.erode_model(model)?.region);
-        quell::layers::detail::region(3, &request.settings, &request.inputs, &preview, 2, erode).unwrap()
-    });
-    assert_eq!(cpu.heights.size(), (160, 144));
-    assert!(cpu == gpu);
+    use quell::Window;
+    use quell::layers::detail::Detail;
+
+    for (preset, knobs) in
+        [("island", ""), ("canyon", "strength = 2\ncrags = 2\nledges = 2\ngullies = 2"), ("kansas", "")]
+    {
+        let mut settings = Settings::preset(preset).unwrap();
+        (settings.region.width, settings.region.height, settings.erosion.passes) = (40, 36, 30);
+        settings.apply_toml(&format!("[detail]\n{knobs}")).unwrap();
+        let request = Request::new(3, settings);
+        let region = Eroder::new(Backend::Cpu).erode(&request).unwrap().region;
+        let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+            let detail = Detail::new(3, &request.settings, &request.inputs, &region).unwrap();
+            let detail = Eroder::with_gpu(backend, GPU.clone()).place_detail(detail).unwrap();
+            let close = detail.relief(9, Window { x: 9001, y: 7000, width: 70, height: 45 }).unwrap();
+            (detail.heights(2, Window::whole((160, 144))).unwrap(), close)
+        });
+        assert!(cpu == gpu, "{preset}");
+    }
 }

@@ -58,26 +58,35 @@ fn detail_keeps_the_previews_heights_and_valleys() {
         let step_m = mean(slopes(&coarse)) * coarse.cell_m;
         assert!(off_m < 0.6 * step_m, "{name}: {off_m} m off, where a cell drops {step_m} m");
 
-        let rivers = cells((90, 70)).filter(|&cell| coarse.areas[cell] >= 100);
+        // An inland region's own areas include ground beyond its border.
+        let mut areas = Raster::filled(90, 70, 0);
+        for cell in cells((90, 70)) {
+            std::iter::successors(Some(cell), |&(x, y)| coarse.receiver(x, y)).for_each(|below| areas[below] += 1);
+        }
+        let rivers = cells((90, 70)).filter(|&cell| areas[cell] >= 100);
         let kept = mean(rivers.map(|(x, y)| {
             let near = cells((24, 24))
                 .map(|(i, j)| *fine.areas.clamped((8 * x + i) as isize - 8, (8 * y + j) as isize - 8));
-            f64::from(near.max().unwrap() >= 32 * coarse.areas[(x, y)])
+            f64::from(near.max().unwrap() >= 32 * areas[(x, y)])
         }));
-        assert!(kept > 0.9, "{name}: {kept} of the rivers kept");
+        assert!(kept > 0.97, "{name}: {kept} of the rivers kept");
     }
 }
 
 #[test]
 fn a_smooth_cone_gains_ravines_that_favour_no_direction_and_no_cell() {
-    let (_, fine) = detailed(&unworn(), &given(cone(96)), 3);
+    // Gullies everywhere, so that no sector is rougher for its patches.
+    let mut settings = unworn();
+    settings.detail.gullies = 2.0;
+    let (_, fine) = detailed(&settings, &given(cone(96)), 3);
     let roughness = |keep: &dyn Fn((usize, usize)) -> bool| {
         mean(inner(&fine).filter(|&cell| keep(cell)).map(|cell| hollow_m(&fine, cell).abs()))
     };
     let all_m = roughness(&|_| true);
     assert!(all_m > 0.05, "a blur: {all_m} m");
     let streams = inner(&fine).filter(|&cell| fine.areas[cell] > 500);
-    assert!(mean(streams.map(|cell| hollow_m(&fine, cell))) > 2.0 * all_m, "streams lie in ravines");
+    let depth = mean(streams.map(|cell| hollow_m(&fine, cell))) / all_m;
+    assert!(depth > 2.0, "streams lie in ravines: {depth}");
     for phase in 0..8 {
         let share = roughness(&|(x, _)| x % 8 == phase) / all_m;
         assert!((0.9..1.1).contains(&share), "column {phase} of each coarse cell: {share}");
@@ -134,7 +143,7 @@ fn the_start_and_detail_have_the_same_bits_on_any_machine_and_thread_count() {
         (settings.region.width, settings.region.height) = (150, 130);
         (settings.region.rock_contrast, settings.region.scarp_m, settings.erosion.passes) = (2.0, 40.0, 5);
         let (_, fine) = pool.install(|| detailed(&settings, &Inputs::default(), 2));
-        assert_eq!(fine.checksum(), "e1087c7f8d741203");
+        assert_eq!(fine.checksum(), "91c4b4fab7c7d163");
     }
 }
 

@@ -1,6 +1,7 @@
 //! How the land looks: the generated start, the presets and fine detail.
 
 mod board_detail;
+mod close_ups;
 mod detail;
 mod presets;
 mod start;

@@ -7,12 +7,13 @@ struct GroundPoint {
     @location(1) height_m: f32,
     // Above 0 on the block's walls.
     @location(2) wall: f32,
+    @location(3) @interpolate(flat) tile: vec4f,
 }
 
 // `square` is the patch's north-west corner and side, in cells. A ring of extra vertices hangs
-// from it, and drops to the base at the block's edge.
+// from it, and drops to the base at the block's edge. Elsewhere it closes the cracks between tiles.
 @vertex
-fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f) -> GroundPoint {
+fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f, @location(1) tile: vec4f) -> GroundPoint {
     let ringed = vec2f(f32(index % (PATCH_QUADS + 3)), f32(index / (PATCH_QUADS + 3))) - 1.0;
     let grid = clamp(ringed, vec2f(0.0), vec2f(f32(PATCH_QUADS)));
     let quad = square.z / f32(PATCH_QUADS);
@@ -23,12 +24,20 @@ fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f) 
     let morphed = grid - 2.0 * fract(0.5 * grid) * saturate(range * 5.0 - 4.0);
     let cell = min(square.xy + morphed * quad, last);
 
-    let height_m = cubic_height(cell);
-    let drops = any(((ringed < grid) & (cell == vec2f(0.0))) | ((ringed > grid) & (cell == last)));
-    let y = select(max(height_m, water_level(cell)), globals.base_m, drops) * globals.exaggeration;
     let flat = cell * globals.cell_m + globals.origin;
-    let position = vec3f(flat.x, y, flat.y);
-    return GroundPoint(globals.view_projection * vec4f(position, 1.0), position, height_m, f32(drops));
+    var height_m: f32;
+    var top_m: f32;
+    if tile.w < 0.0 {
+        height_m = cubic_height(cell);
+        top_m = max(height_m, water_level(cell));
+    } else {
+        top_m = levels_in(tile, flat).x;
+        height_m = select(top_m, min(linear_height(cell), top_m), abs(top_m - water_level(cell)) < 0.05);
+    }
+    let drops = any(((ringed < grid) & (cell == vec2f(0.0))) | ((ringed > grid) & (cell == last)));
+    let hangs_m = f32(any(ringed != grid) && globals.has_tiles > 0.0) * 3.0 * quad * globals.cell_m;
+    let position = vec3f(flat.x, select(top_m - hangs_m, globals.base_m, drops) * globals.exaggeration, flat.y);
+    return GroundPoint(globals.view_projection * vec4f(position, 1.0), position, height_m, f32(drops), tile);
 }
 
 // How much of a pixel is river, how near the bank it is, and log₂ of the river's area.
@@ -71,53 +80,6 @@ fn wall_colour(point: GroundPoint, pixel_m: f32) -> vec3f {
     return shade(albedo, normal, 0.7, 1.0 - 0.45 * point.wall);
 }
 
-struct Cover {
-    albedo: vec3f,
-    // Added to the ground's slope.
-    bump: vec2f,
-    // The small lights and darks of the grass, about 0.
-    grain: f32,
-}
-
-// Grass by height, woods in the hollows, rock where it is steep and snow where it is high.
-fn natural_cover(point: GroundPoint, slope: f32, hollow: vec2f, bank: f32, pixel_m: f32) -> Cover {
-    let palette = globals.palette;
-    let flat = point.position.xz;
-    let side_m = max(globals.size.x, globals.size.y) * globals.cell_m;
-    let broad = noise(flat, 1.1 * side_m, pixel_m);
-    let patchy = noise(flat, 0.17 * side_m, pixel_m);
-    let crowns = noise(flat, 520.0, pixel_m);
-    // These fade early, before their repeats can be seen.
-    let tufts = noise(flat, 31.0, pixel_m * (1.0 + 3.0 * pixel_m));
-    let blades = noise(flat, 2.3, pixel_m * (1.0 + 30.0 * pixel_m));
-    let height = (point.height_m - globals.low_m) / max(globals.high_m - globals.low_m, 1e-3);
-
-    let dry = height + 0.16 * broad.z + 0.10 * patchy.z - 0.28 * hollow.y - 0.12 * hollow.x;
-    var albedo = mix(palette.lowland, palette.upland, smoothstep(0.05, 0.6, dry));
-    albedo = mix(albedo, palette.summit, smoothstep(0.55, 1.1, dry));
-    let grain = 0.14 * crowns.z + 0.24 * tufts.z + 0.34 * blades.z;
-    albedo *= 1.0 + 0.14 * patchy.z + grain;
-    var bump = 0.025 * patchy.xy + 0.04 * tufts.xy + 0.16 * blades.xy;
-
-    let steep = slope / palette.cliff_slope;
-    let damp = 0.55 * hollow.x + 0.40 * hollow.y + 0.5 * bank + 0.30 * patchy.z + 0.22 * broad.z + 0.30 * crowns.w + 0.25 * crowns.z + 0.5 * min(steep, 0.6);
-    let below_tree_line = smoothstep(-0.06, 0.06, palette.tree_line - height - 0.1 * patchy.z - 0.04 * crowns.w);
-    let woods = smoothstep(-0.05, 0.07, damp - 1.0 + 1.3 * palette.woods) * below_tree_line * f32(palette.woods > 0.0);
-    albedo = mix(albedo, palette.forest * (1.0 + 0.75 * crowns.w + 0.35 * patchy.z), woods);
-    bump += woods * 0.3 * crowns.xy;
-
-    let bare = smoothstep(0.75, 1.15, steep + 0.22 * patchy.z + 0.15 * crowns.z - 0.25 * hollow.x + 0.25 * (1.0 - below_tree_line));
-    let bed = noise(vec2f(height + 0.012 * broad.z, 0.37), 2.2, max(0.004, pixel_m * slope / (globals.high_m - globals.low_m + 1e-3))).z;
-    let banded = mix(palette.rock * vec3f(0.85, 0.48, 0.34), palette.rock * vec3f(1.25, 1.3, 1.3), smoothstep(-0.35, 0.3, bed));
-    let rock = mix(palette.rock, banded, palette.strata) * (1.0 + 0.2 * patchy.z + 0.2 * crowns.z + 0.2 * tufts.z - 0.2 * hollow.x);
-    albedo = mix(albedo, rock, bare);
-    bump += bare * (0.16 * patchy.xy + 0.16 * crowns.xy + 0.15 * tufts.xy);
-
-    let cold = height + 0.07 * patchy.z + 0.05 * broad.z + 0.16 * hollow.x - 0.22 * max(steep - 0.9, 0.0);
-    let snow = smoothstep(-0.02, 0.02, cold - palette.snow_line);
-    return Cover(mix(albedo, vec3f(0.80, 0.83, 0.88), snow), bump * (1.0 - 0.7 * snow), grain);
-}
-
 fn contours(height_m: f32, change_m: f32) -> f32 {
     let interval_m = pow(10.0, round(log2((globals.high_m - globals.low_m + 1e-3) / 12.0) / log2(10.0)));
     let off = abs(fract(height_m / interval_m + 0.5) - 0.5) * interval_m / max(change_m, 1e-6);
@@ -145,6 +107,9 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     }
 
     let light = smoothly(lights, uv);
+    if point.tile.w >= 0.0 {
+        return vec4f(through_air(tile_colour(point.tile, point.position, pixel_m, light), point.position), 1.0);
+    }
     var river = vec3f(0.0);
     if globals.rivers > 0.0 {
         if level < 1.0 {
@@ -169,18 +134,19 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
         return vec4f(mix(shade_data(colour, normal, light.x, light.y), water, river.x), 1.0);
     }
 
-    var cover = natural_cover(point, slope, 2.0 * light.zw - 1.0, river.y, pixel_m);
-    if globals.tint == TINT_PAINT && tint.a > 0.0 {
-        cover.albedo = mix(cover.albedo, to_linear(tint.rgb / tint.a) * (1.0 + cover.grain), tint.a);
-    }
     // Shores are measured against the block, so that a pond and a sea both get a beach and shallows.
     let shore_m = 0.02 * (globals.high_m - globals.low_m) + 1e-3;
     let depth = (globals.water_m - point.height_m) / shore_m;
-    cover.albedo = mix(cover.albedo, vec3f(0.46, 0.39, 0.25), smoothstep(-0.9, -0.25, depth));
-
+    let strand = smoothstep(-0.9, -0.25, depth * max(shore_m / 3.0, 1.0));
+    var cover = cover_by_rules(flat, point.height_m, ground.xy, 2.0 * light.zw - 1.0, ground.z, strand, pixel_m);
+    if globals.tint == TINT_PAINT {
+        cover.colour = cover.colour * (1.0 - tint.a) + tint.rgb;
+    }
+    let fine = grain(point.position, ground.xy, point.height_m, cover, pixel_m);
     let sun = light.x * unshadowed(point.position);
-    let tilt = steepened + cover.bump;
-    var colour = shade(cover.albedo, normalize(vec3f(-tilt.x, 1.0, -tilt.y)), sun, light.y * light.y);
+    let tilt = steepened + fine.xy;
+    let albedo = to_linear(cover.colour) * max(1.0 + fine.z, 0.2);
+    var colour = shade(albedo, normalize(vec3f(-tilt.x, 1.0, -tilt.y)), sun, light.y * light.y);
     var standing = saturate(depth * shore_m / max(change_m, 1e-6) + 0.5);
     // A sheet's bed may be unknown, so it is never drawn as shallow as it is stored.
     let levels = linear_levels(cell);
@@ -188,8 +154,8 @@ fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     let deep = select(depth, 3.0 + (levels.y - levels.x) / shore_m, sheet > standing);
     standing = max(standing, sheet);
     if max(standing, river.x) > 0.0 {
-        let sea = mix(vec3f(0.10, 0.30, 0.28), vec3f(0.008, 0.065, 0.15), 1.0 - exp(-0.25 * max(deep, 0.0)));
-        let body = mix(vec3f(0.030, 0.12, 0.21), sea, standing);
+        let murk = mix(0.6, 1.0 - exp(-0.25 * max(deep, 0.0)), standing);
+        let body = to_linear(mix(globals.cover.colours[16].rgb, globals.cover.colours[17].rgb, murk));
         colour = mix(colour, shade_water(body, point.position, pixel_m, sun), max(standing, river.x));
     }
     return vec4f(through_air(colour, point.position), 1.0);

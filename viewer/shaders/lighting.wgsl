@@ -11,10 +11,10 @@
 @group(1) @binding(0) var shadows: texture_depth_2d;
 @group(1) @binding(1) var nearer: sampler_comparison;
 
-const SUNLIGHT = vec3f(2.75, 2.40, 1.95);
-const SKYLIGHT = vec3f(0.52, 0.66, 0.92);
-const HAZE = vec3f(0.72, 0.84, 1.0);
-const ZENITH = vec3f(0.11, 0.29, 0.78);
+const SUNLIGHT = vec3f(2.45, 2.17, 1.8);
+const SKYLIGHT = vec3f(0.64, 0.78, 1.05);
+const HAZE = vec3f(0.80, 0.98, 1.25);
+const ZENITH = vec3f(0.09, 0.32, 0.95);
 
 fn cell_at(position: vec2f) -> vec2f {
     return (position - globals.origin) / globals.cell_m;
@@ -97,22 +97,39 @@ fn sky_colour(direction: vec3f) -> vec3f {
 }
 
 fn shade_water(body: vec3f, position: vec3f, pixel_m: f32, sun: f32) -> vec3f {
-    let ripple = 0.10 * noise(position.xz, 14.0, pixel_m).xy + 0.05 * noise(position.xz, 420.0, pixel_m).xy;
+    let ripple = 0.06 * noise(position.xz, 14.0, pixel_m).xy + 0.025 * noise(position.xz, 420.0, pixel_m).xy;
     let normal = normalize(vec3f(ripple.x, 1.0, ripple.y));
     let sight = normalize(position - globals.eye);
     let mirrored = reflect(sight, normal);
     let fresnel = 0.05 + 0.55 * pow(1.0 - saturate(-dot(sight, normal)), 5.0);
     let glint = 0.7 * pow(saturate(dot(mirrored, globals.sun)), 240.0) * sun;
-    return mix(shade(body, normal, 0.3 + 0.7 * sun, 1.0), sky_colour(mirrored), fresnel) + glint;
+    return mix(shade(body, normal, 0.3 + 0.7 * sun, 1.0), mirrored_light(position, mirrored), fresnel) + glint;
+}
+
+// What water mirrors: the sky, or else the hills that stand in the way of it, as one dark colour.
+fn mirrored_light(position: vec3f, direction: vec3f) -> vec3f {
+    var hidden = 0.0;
+    var reach_m = 0.5 * globals.cell_m;
+    for (var i = 0; i < 12; i++) {
+        let at = position + vec3f(direction.x, abs(direction.y), direction.z) * reach_m;
+        let cell = cell_at(at.xz);
+        let over_m = linear_height(cell) * globals.exaggeration - at.y;
+        hidden = max(hidden, saturate(40.0 * over_m / reach_m) * f32(all(cell == clamp(cell, vec2f(0.0), globals.size))));
+        reach_m *= 1.65;
+    }
+    return mix(sky_colour(direction), 2.2 * to_linear(globals.cover.colours[2 * LAYER_GRASS].rgb + globals.cover.colours[2 * LAYER_ROCK].rgb) / 6.0 + 0.05 * HAZE, hidden);
 }
 
 // A filmic curve, then sRGB.
 fn develop(light: vec3f) -> vec3f {
-    let x = 0.66 * light;
-    return pow(saturate(x * (2.51 * x + 0.06) / (x * (2.43 * x + 0.59) + 0.14)), vec3f(1.0 / 2.2));
+    let x = 0.5 * mix(vec3f(dot(light, vec3f(0.25, 0.65, 0.1))), light, 0.88);
+    return pow(saturate(x * (2.45 * x + 0.1) / (x * (2.43 * x + 0.59) + 0.14)), vec3f(1.0 / 2.2));
 }
 
+// Air turns what lies beyond the subject blue, and at last hides it.
 fn through_air(light: vec3f, position: vec3f) -> vec3f {
-    let depth = distance(position, globals.eye) * globals.haze_per_m;
-    return develop(mix(HAZE, light, exp(-depth * depth)));
+    let range_m = distance(position, globals.eye);
+    let depth = range_m * globals.haze_per_m;
+    let scattered = max(range_m - globals.clear_m, 0.0) * vec3f(0.55, 0.72, 1.0) / 75000.0;
+    return develop(mix(HAZE, light, exp(-depth * depth - scattered)));
 }

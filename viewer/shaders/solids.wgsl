@@ -48,7 +48,7 @@ fn prop_fragment(point: SolidPoint) -> @location(0) vec4f {
     let light = ground_light(point.position.xz);
     let sun = mix(0.15, 1.0, light.x) * unshadowed(point.position + normal * 2.0 * globals.shadow_texel_m);
     // Leaves pass some light through.
-    let glow = point.colour.rgb * vec3f(0.30, 0.30, 0.10) * point.colour.a * (0.6 + sun);
+    let glow = point.colour.rgb * vec3f(0.22, 0.22, 0.08) * f32(point.colour.a > 0.998) * (0.6 + sun);
     // An even sky would give all of a building's shaded walls one colour.
     let sky = 1.0 + 0.3 * (1.0 - point.colour.a) * cross(globals.sun, normal).y;
     return vec4f(through_air(shade(point.colour.rgb, normal, sun, sky) + glow, point.position), 1.0);

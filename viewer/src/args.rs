@@ -34,7 +34,7 @@ pub struct Args {
     /// Open the plots
     #[arg(long)]
     pub plots: bool,
-    /// Doublings of fine detail [default: enough to fill a window]
+    /// The most doublings of fine detail [default: down to half a metre on a region]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_DETAIL)))]
     pub detail: Option<u32>,
     /// The stage of the campaign to show, from 0
@@ -54,14 +54,17 @@ pub struct Args {
     pub sources: Sources,
 }
 
-/// The most doublings of detail that the viewer draws.
-pub const MOST_DETAIL: u32 = 5;
+/// The most doublings of detail that the viewer draws of a region, and of a board.
+pub const MOST_DETAIL: u32 = 10;
+pub const MOST_BOARD_DETAIL: u32 = 5;
 
 /// What the window shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum View {
     /// The region in natural colours, with its board
     Region,
+    /// The region on foot, from where the camera looks
+    Foot,
     /// Height, with contours
     Height,
     /// The area that drains through each cell
@@ -139,6 +142,7 @@ impl View {
     pub(crate) fn label(self) -> String {
         match self {
             Self::Region => "Land".into(),
+            Self::Foot => "On foot".into(),
             Self::Board => "Ground".into(),
             Self::Compare => "Difference".into(),
             _ => format!("{self:?}"),

@@ -180,9 +180,8 @@ impl Orbit {
     }
 
     /// Moves nearer by a factor, and keeps `anchor` where it is in the picture.
-    pub fn zoom(&mut self, factor: f32, anchor: Vec3, block: &Block) {
+    pub fn zoom(&mut self, factor: f32, anchor: Vec3, block: &Block, nearest_m: f32) {
         let across_m = block.extent_m().length();
-        let nearest_m = block.cell_m.min(across_m / 20.0) * 4.0;
         let distance_m = (self.distance_m / factor)
             .clamp(nearest_m.min(self.distance_m), (12.0 * across_m).max(self.distance_m));
         self.target = anchor.lerp(self.target, distance_m / self.distance_m);
@@ -223,7 +222,7 @@ mod tests {
         let place = orbit.pose(2.0, 1.5).pick(cursor, rect, &BLOCK, |at| at.x / 10.0).unwrap();
         assert!((place.y - place.x / 10.0).abs() < 0.01);
         let before_m = orbit.distance_m;
-        orbit.zoom(3.0, place, &BLOCK);
+        orbit.zoom(3.0, place, &BLOCK, 40.0);
         assert!((orbit.distance_m * 3.0 - before_m).abs() < 0.1);
         assert!(orbit.pose(2.0, 1.5).project(place, rect).unwrap().distance(cursor) < 0.1);
         assert_eq!(orbit.pose(2.0, 1.5).pick(cursor, rect, &BLOCK, |_| f32::NAN), None);

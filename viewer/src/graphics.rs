@@ -13,6 +13,8 @@ pub struct Graphics {
     pub(crate) queue: SharedQueue,
     /// The most cells that a drawn region may have. Larger ones are thinned.
     pub(crate) most_cells: usize,
+    /// Whether to draw less, so that a software adapter keeps up with a window.
+    pub(crate) is_hurried: bool,
     fault: Arc<OnceLock<String>>,
 }
 
@@ -58,7 +60,8 @@ impl Graphics {
             _ = lost.set(format!("the GPU was lost ({})", cause.trim()))
         });
         device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(cause(&error))));
-        Ok(Self { adapter, device, queue: queue.into(), most_cells: 4200 * 4200, fault })
+        let is_hurried = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        Ok(Self { is_hurried, adapter, device, queue: queue.into(), most_cells: 4200 * 4200, fault })
     }
 
     /// Marks the device as one to replace.

@@ -19,6 +19,7 @@ mod shell;
 mod stage;
 mod tasks;
 mod ui;
+mod walk;
 mod worker;
 mod world;
 
@@ -43,7 +44,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let output = Output::new(folder_of(path)).sparing(args.sources.files().chain(args.file.as_deref()));
     output.check(&[name])?;
-    let mut offscreen = Offscreen::new(args, &Graphics::headless()?)?;
+    let mut graphics = Graphics::headless()?;
+    graphics.is_hurried &= args.frame_times;
+    let mut offscreen = Offscreen::new(args, &graphics)?;
     let pixels = offscreen.screenshot()?;
     let rgb: Vec<u8> = pixels.cells().iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
     output.file(name, |file| write_png(file, pixels.size(), ColorType::Rgb, &rgb)).commit()?;

@@ -32,7 +32,11 @@ impl Report {
             return print_json(object);
         }
         note(summary);
-        files.iter().for_each(|file| note(&format!("  {}", file.display())));
+        const MOST_LISTED: usize = 40;
+        files.iter().take(MOST_LISTED).for_each(|file| note(&format!("  {}", file.display())));
+        if files.len() > MOST_LISTED {
+            note(&format!("  and {} more", files.len() - MOST_LISTED));
+        }
         Ok(())
     }
 }

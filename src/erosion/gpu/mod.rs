@@ -10,6 +10,7 @@ mod device;
 mod faults;
 mod kernels;
 mod layout;
+mod plain;
 mod program;
 mod queue;
 mod run;
@@ -20,6 +21,7 @@ mod state;
 mod tiling;
 
 pub use self::device::{Gpu, NO_ADAPTER, adapters};
+pub(crate) use self::plain::PlainKernels;
 pub use self::queue::SharedQueue;
 pub use self::run::GpuRun;
 pub use self::sources::wgsl;

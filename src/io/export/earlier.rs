@@ -3,6 +3,7 @@
 //! One that shares no file name with the new export stays, and its `import.json` takes a longer name. Any other
 //! goes whole, since a heightmap is of no use with another's masks or without its scale.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use crate::GENERATOR;
 use crate::io::output::{Earlier, Succession};
 use crate::io::sidecar::Sidecar;
 use crate::io::{Output, read_text};
+use crate::pipeline::sweep::Shard;
 
 /// An export in a folder.
 struct Found {
@@ -23,32 +25,67 @@ struct Found {
 
 #[derive(Deserialize)]
 struct Listing {
-    subject: String,
-    target: String,
+    #[serde(flatten)]
+    kind: Kind,
     files: Vec<String>,
 }
 
-/// A new export's subject, target and files.
-#[derive(Clone)]
+/// Each shard of some tiles is a kind of its own, so that all can share a folder.
+#[derive(Clone, Deserialize, PartialEq)]
+struct Kind {
+    subject: String,
+    target: String,
+    shard: Option<String>,
+}
+
+impl Kind {
+    /// The name that an export's JSON file takes when a later export in its folder needs `import.json`.
+    fn long_name(&self) -> String {
+        let shard =
+            self.shard.as_ref().map_or(String::new(), |shard| format!("-{}", shard.replace('/', "-of-")));
+        format!("import-{}-{}{shard}.json", self.subject, self.target)
+    }
+
+    /// Whether its words, which were read from a file, are fit for a file's name.
+    fn is_sound(&self) -> bool {
+        let is_word = |word: &String| word.chars().all(|letter| letter.is_ascii_lowercase());
+        is_word(&self.subject)
+            && is_word(&self.target)
+            && self.shard.iter().all(|shard| shard.parse::<Shard>().is_ok())
+    }
+}
+
+/// A new export.
 pub(super) struct Newcomer {
-    pub subject: &'static str,
-    pub target: &'static str,
-    pub files: Vec<String>,
+    kind: Kind,
+    files: BTreeSet<String>,
 }
 
 impl Newcomer {
+    pub fn new(subject: &str, target: &str, shard: Option<String>, files: &[String]) -> Self {
+        Self {
+            kind: Kind { subject: subject.into(), target: target.into(), shard },
+            files: files.iter().cloned().collect(),
+        }
+    }
+
+    /// The names of its JSON file. A shard has its long name from the start, since others may be writing at the same time.
+    pub fn sidecars(&self) -> Vec<String> {
+        self.kind.shard.iter().map(|_| self.kind.long_name()).chain([Sidecar::FORMAT.file_name()]).collect()
+    }
+
     /// Makes an output replace the exports that it must, and keep the others' scales.
     pub fn settle<'a>(self, mut output: Output<'a>) -> Output<'a> {
         let newest = Sidecar::FORMAT.file_name();
         let staying =
             all_in(output.folder()).into_iter().find(|old| old.name == newest && !self.displaces(old));
-        if let Some(Found { text, listing, .. }) = staying {
-            output = output.bytes(&Sidecar::long_name(&listing.subject, &listing.target), text);
+        if let Some(Found { text, listing, .. }) = staying.filter(|old| old.listing.kind.shard.is_none()) {
+            output = output.bytes(&listing.kind.long_name(), text);
         }
         output.succeeding(self.succession())
     }
 
-    pub fn succession(self) -> Succession<'static> {
+    fn succession(self) -> Succession<'static> {
         Succession::new("export", move |folder, _| {
             let mut earlier = Earlier::default();
             for old in all_in(folder) {
@@ -65,7 +102,7 @@ impl Newcomer {
     }
 
     fn is_like(&self, old: &Found) -> bool {
-        (self.subject, self.target) == (&old.listing.subject, &old.listing.target)
+        self.kind == old.listing.kind
     }
 
     fn displaces(&self, old: &Found) -> bool {
@@ -77,9 +114,12 @@ fn all_in(folder: &Path) -> Vec<Found> {
     let read = |name: String| {
         let text = read_text(&folder.join(&name), Sidecar::FORMAT.max_bytes).ok()?;
         let saved = Sidecar::FORMAT.parse::<Listing>(&text).ok()?;
-        let is_word = |word: &String| word.chars().all(|letter| letter.is_ascii_lowercase());
-        let is_sound = is_word(&saved.body.subject) && is_word(&saved.body.target);
-        is_sound.then_some(Found { name, text, generator: saved.generator, listing: saved.body })
+        saved.body.kind.is_sound().then_some(Found {
+            name,
+            text,
+            generator: saved.generator,
+            listing: saved.body,
+        })
     };
     Sidecar::names_in(folder).into_iter().filter_map(read).collect()
 }

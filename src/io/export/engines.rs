@@ -1,18 +1,14 @@
-//! Heightmaps for engines, as pictures with masks beside them. Terrain3D's is in `godot`.
+//! Each target's heightmap, and the numbers to type into its importer. Terrain3D's are in `godot`.
 
-use std::io::Write;
+use std::io::{self, Seek, Write};
 
 use serde_json::{Value, json};
 
-use super::scene::{Samples, Scene};
-use super::{Package, Target, godot, masks};
-use crate::Result;
-use crate::io::Output;
-use crate::io::image::{ColorType, write_png};
+use super::{Target, godot};
+use crate::io::image::write_png_in_bands;
 use crate::io::sidecar::Sidecar;
-use crate::layers::detail::Erode;
-
-pub(super) const NORMALS: &str = "normals.png";
+use crate::io::{Place, geotiff};
+use crate::{Raster, Window};
 
 /// Heights as 16-bit numbers, from 0 at the lowest to 65535 at the highest.
 struct Steps {
@@ -22,13 +18,10 @@ struct Steps {
 }
 
 impl Steps {
-    fn new(samples: &Samples) -> Self {
-        let span_m = samples.summary.max_m - samples.summary.min_m;
+    fn new(sidecar: &Sidecar) -> Self {
+        let span_m = sidecar.max_m - sidecar.min_m;
         // An engine cannot take a scale of 0, and level ground is all step 0 at any scale.
-        Self {
-            low_m: samples.summary.min_m,
-            full_m: if span_m > 0.0 { span_m * 65536.0 / 65535.0 } else { 1.0 },
-        }
+        Self { low_m: sidecar.min_m, full_m: if span_m > 0.0 { span_m * 65536.0 / 65535.0 } else { 1.0 } }
     }
 
     /// No data is 0.
@@ -37,12 +30,42 @@ impl Steps {
     }
 }
 
-/// The name of an engine's heightmap.
-pub(super) fn heightmap(engine: Target) -> &'static str {
-    match engine {
-        Target::Godot => godot::HEIGHTS,
-        Target::Unity | Target::Raw => "height.raw",
-        _ => "height.png",
+/// The ending of a target's heightmap.
+pub(super) fn ending(target: Target) -> &'static str {
+    match target {
+        Target::Godot => "exr",
+        Target::Geotiff => "tif",
+        Target::Unity | Target::Raw => "raw",
+        _ => "png",
+    }
+}
+
+/// Writes a target's heightmap, of a whole export or of one tile of it.
+pub(super) fn write(
+    target: Target,
+    file: &mut (impl Write + Seek),
+    heights: &Raster<f32>,
+    sidecar: &Sidecar,
+    place: &Place,
+) -> io::Result<()> {
+    let steps = Steps::new(sidecar);
+    let row = |y: usize, to_bytes: fn(u16) -> [u8; 2]| {
+        let row = heights.row(if sidecar.south_row_first { heights.height() - 1 - y } else { y });
+        Vec::from_iter(row.iter().map(|&height| to_bytes(steps.of(height)))).into_flattened()
+    };
+    match target {
+        Target::Godot => godot::write_heights(file, heights, sidecar.min_m as f32),
+        Target::Geotiff => geotiff::write(file, heights, place, |&height| height),
+        Target::Unity | Target::Raw => {
+            (0..heights.height()).try_for_each(|y| file.write_all(&row(y, u16::to_le_bytes)))
+        }
+        _ => write_png_in_bands(
+            file,
+            heights.size(),
+            1,
+            16,
+            (0..heights.height()).map(|y| Ok(row(y, u16::to_be_bytes))),
+        ),
     }
 }
 
@@ -59,21 +82,44 @@ pub(super) fn with_scale(mut importer: Value, units_per_m: f64) -> Value {
     importer
 }
 
-fn unreal_importer(samples: &Samples, steps: &Steps) -> Value {
-    let cell_cm = 100.0 * samples.grid.cell_m;
-    json!({
-        "scale_x": cell_cm,
-        "scale_y": cell_cm,
-        "scale_z": steps.full_m * 100.0 / 512.0,
-        "location_z": 100.0 * (steps.low_m + 0.5 * steps.full_m),
-    })
+/// The numbers for each of some tiles along a side, or for the one heightmap. Each has `side` columns.
+pub(super) fn importer(target: Target, sidecar: &Sidecar, side: usize, tiles: Option<usize>) -> Value {
+    let steps = Steps::new(sidecar);
+    match target {
+        Target::Unreal => json!({
+            "scale_x": 100.0 * sidecar.cell_m,
+            "scale_y": 100.0 * sidecar.cell_m,
+            "scale_z": steps.full_m * 100.0 / 512.0,
+            "location_z": 100.0 * (steps.low_m + 0.5 * steps.full_m),
+        }),
+        Target::Unity => unity_importer(side, sidecar.cell_m, &steps),
+        Target::Godot => godot::importer(sidecar, tiles),
+        Target::Geotiff => json!({}),
+        _ => json!({ "black_m": sidecar.min_m, "white_m": sidecar.max_m }),
+    }
 }
 
-fn unity_importer(samples: &Samples, steps: &Steps) -> Value {
+/// Where to put one tile, given the numbers that all share.
+pub(super) fn tile_importer(target: Target, sidecar: &Sidecar, importer: &Value, tile: Window) -> Value {
+    let cell = sidecar.cell_m * importer["units_per_m"].as_f64().unwrap_or(1.0);
+    let [east, south] = [tile.x, tile.y].map(|samples| f64::from(samples) * cell);
+    match target {
+        Target::Unreal => json!({ "location_x": 100.0 * east, "location_y": 100.0 * south }),
+        Target::Unity => {
+            json!({ "position_x": east, "position_z": (sidecar.height - tile.y as usize - tile.height) as f64 * cell })
+        }
+        Target::Godot => {
+            let first = |axis: usize| importer["import_position"][axis].as_i64().unwrap_or_default();
+            json!({ "import_position": [first(0) + i64::from(tile.x), first(1) + i64::from(tile.y)] })
+        }
+        _ => json!({}),
+    }
+}
+
+fn unity_importer(side: usize, cell_m: f64, steps: &Steps) -> Value {
     /// Unity's editor clamps a terrain's width and height to these.
     const MOST: [f64; 2] = [100_000.0, 10_000.0];
-    let side = samples.grid.size.0;
-    let side_m = (side - 1) as f64 * samples.grid.cell_m;
+    let side_m = (side - 1) as f64 * cell_m;
     let scale = scale_within(0.0, (MOST[0] / side_m).min(MOST[1] / steps.full_m));
     let size = [side_m, steps.full_m, side_m].map(|metres| metres * scale);
     let importer = json!({
@@ -85,62 +131,4 @@ fn unity_importer(samples: &Samples, steps: &Steps) -> Value {
         "position_y": steps.low_m * scale,
     });
     with_scale(importer, scale)
-}
-
-/// A heightmap of 16-bit steps, as a PNG or a little-endian RAW.
-fn in_steps<'a>(engine: Target, samples: &'a Samples, output: Output<'a>) -> Package<'a> {
-    let (name, steps, (width, height)) = (heightmap(engine), Steps::new(samples), samples.grid.size);
-    let importer = match engine {
-        Target::Unreal => unreal_importer(samples, &steps),
-        Target::Unity => unity_importer(samples, &steps),
-        _ => json!({ "black_m": samples.summary.min_m, "white_m": samples.summary.max_m }),
-    };
-    let south_row_first = engine == Target::Unity;
-    let output = output.file(name, move |file| {
-        if name.ends_with("png") {
-            let pairs = samples.heights.map(|&height| steps.of(height).to_be_bytes());
-            return write_png(file, pairs.size(), ColorType::Grayscale, pairs.cells().as_flattened());
-        }
-        let mut pairs = Vec::with_capacity(width);
-        (0..height).try_for_each(|y| {
-            let row = samples.heights.row(if south_row_first { height - 1 - y } else { y });
-            pairs.clear();
-            pairs.extend(row.iter().map(|&height| steps.of(height).to_le_bytes()));
-            file.write_all(pairs.as_flattened())
-        })
-    });
-    Package { output, sidecar: Sidecar { south_row_first, ..samples.sidecar(Some(name)) }, importer }
-}
-
-/// An engine's heightmap, and the masks that go with it.
-pub(super) fn package<'a>(
-    engine: Target,
-    scene: &dyn Scene,
-    samples: &'a Samples,
-    erode: &mut Erode,
-    output: Output<'a>,
-) -> Result<Package<'a>> {
-    let Package { mut output, mut sidecar, mut importer } = match engine {
-        Target::Godot => godot::package(samples, output),
-        _ => in_steps(engine, samples, output),
-    };
-    let size = samples.grid.size;
-    let masks = masks::all(scene, samples, erode)?;
-    importer["slope_white_deg"] = masks::SLOPE_WHITE_DEG.into();
-    let normals = masks::normals(samples, engine == Target::Unreal);
-    output = output
-        .file(NORMALS, move |file| write_png(file, size, ColorType::Rgb, normals.cells().as_flattened()));
-    for (name, mask) in masks {
-        output = output.file(&format!("{name}.png"), move |file| {
-            write_png(file, size, ColorType::Grayscale, mask.cells())
-        });
-    }
-    sidecar.has_holes = samples.summary.nodata_cells > 0;
-    if sidecar.has_holes {
-        output = output.file(Sidecar::HOLES, move |file| {
-            let holes = samples.heights.map(|height| 255 * u8::from(height.is_nan()));
-            write_png(file, size, ColorType::Grayscale, holes.cells())
-        });
-    }
-    Ok(Package { output, sidecar, importer })
 }

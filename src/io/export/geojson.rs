@@ -1,12 +1,18 @@
 //! Vectors for GIS tools, in the coordinates of the GeoTIFF export.
 
+use std::io::Write;
+
 use glam::DVec2;
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Package;
-use super::scene::{Feature, Geometry, Samples, Scene};
-use crate::io::{Crs, Output, to_json};
+use super::Written;
+use super::samples::Samples;
+use super::scene::{Anchor, Feature, Geometry, Outline, Scene};
+use crate::Result;
+use crate::io::output::Files;
+use crate::io::{Crs, to_json};
 
 #[derive(Serialize)]
 #[serde(tag = "type")]
@@ -29,44 +35,46 @@ enum Object {
 enum Shape {
     Point([f64; 2]),
     LineString(Vec<[f64; 2]>),
-    Polygon([Vec<[f64; 2]>; 1]),
+    Polygon(Vec<Vec<[f64; 2]>>),
 }
 
-pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Package<'a> {
-    let anchor = scene.anchor();
-    // About a millimetre, in either kind of unit.
-    let precision = if anchor.to_world.matrix2.x_axis.length() < 0.01 { 1e8 } else { 1e3 };
-    let locate =
-        |point: DVec2| ((anchor.to_world.transform_point2(point) * precision).round() / precision).to_array();
+pub(super) fn write(
+    outline: &Outline,
+    scene: &dyn Scene,
+    samples: &Samples,
+    (files, name): (&Files, &str),
+) -> Result<Written> {
+    let collection = collection(outline.subject, &outline.anchor, scene.features(samples)?);
+    files.write(name, |file| file.write_all(&collection))?;
+    Ok(Written { sidecar: samples.sidecar(outline), importer: json!({}), tiles: None })
+}
+
+/// The text of a file of features.
+pub(super) fn collection(name: &'static str, anchor: &Anchor, features: Vec<Feature>) -> Vec<u8> {
+    let located = |points: Vec<DVec2>| Vec::from_iter(points.into_iter().map(|point| anchor.locate(point)));
     let feature = |Feature { geometry, properties }| {
         let geometry = match geometry {
-            Geometry::Point(point) => Shape::Point(locate(point)),
-            Geometry::Line(points) => Shape::LineString(points.into_iter().map(locate).collect()),
-            Geometry::Outline(corners) => Shape::Polygon([ring(corners.into_iter().map(locate).collect())]),
+            Geometry::Point(point) => Shape::Point(anchor.locate(point)),
+            Geometry::Line(points) => Shape::LineString(located(points)),
+            Geometry::Area(rings) => Shape::Polygon(
+                rings
+                    .into_iter()
+                    .enumerate()
+                    .map(|(number, corners)| ring(located(corners), number > 0))
+                    .collect(),
+            ),
         };
         Object::Feature { properties, geometry }
     };
-
-    let name = scene.identity().0;
-    let crs = anchor
-        .crs
-        .clone()
-        .unwrap_or_else(Crs::local)
-        .name_for_gdal()
-        .map(|system| json!({ "type": "name", "properties": { "name": system } }));
-    let collection = Object::FeatureCollection {
-        name,
-        crs,
-        features: scene.features().into_iter().map(feature).collect(),
-    };
-    let output = output.bytes(&format!("{name}.geojson"), to_json(&collection));
-    Package { output, sidecar: samples.sidecar(None), importer: json!({}) }
+    let system = anchor.crs.clone().unwrap_or_else(Crs::local).name_for_gdal();
+    let crs = system.map(|system| json!({ "type": "name", "properties": { "name": system } }));
+    to_json(&Object::FeatureCollection { name, crs, features: features.into_iter().map(feature).collect() })
 }
 
-/// A convex outline, anticlockwise and closed.
-fn ring(mut corners: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
-    let [a, b, c] = [0, 1, 2].map(|index| DVec2::from(corners[index]));
-    if (b - a).perp_dot(c - b) < 0.0 {
+/// A closed ring: anticlockwise, or clockwise round a hole.
+fn ring(mut corners: Vec<[f64; 2]>, is_hole: bool) -> Vec<[f64; 2]> {
+    let from_first = corners.iter().map(|&corner| DVec2::from(corner) - DVec2::from(corners[0]));
+    if (from_first.tuple_windows().map(|(a, b)| a.perp_dot(b)).sum::<f64>() < 0.0) != is_hole {
         corners.reverse();
     }
     corners.push(corners[0]);

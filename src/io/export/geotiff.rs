@@ -1,63 +1,23 @@
-//! Heights and masks for GIS tools.
+//! Putting a GeoTIFF on another grid than its scene's: that of another file, or one with north up.
+
+use std::io::{self, Seek, Write};
 
 use glam::{DAffine2, DVec2};
-use serde_json::json;
 
-use super::scene::{Anchor, Grid, Samples, Scene};
+use super::scene::Anchor;
 use super::target::Overlay;
-use super::{Package, masks};
 use crate::error::refuse;
-use crate::io::import::Summary;
-use crate::io::resample::resample_within;
+use crate::grid::Grid;
 use crate::io::sidecar::Sidecar;
-use crate::io::{Crs, Output, Place, geotiff};
-use crate::layers::detail::Erode;
+use crate::io::{Crs, Place, geotiff};
+use crate::resample::resample_within;
 use crate::{Raster, Result, raster};
-
-pub(super) const HEIGHTS: &str = "height.tif";
-
-pub(super) fn package<'a>(
-    scene: &dyn Scene,
-    samples: &'a Samples,
-    like: Option<&Overlay>,
-    erode: &mut Erode,
-    mut output: Output<'a>,
-) -> Result<Package<'a>> {
-    let mut masks = masks::all(scene, samples, erode)?;
-    let mut sidecar = samples.sidecar(Some(HEIGHTS));
-    let mut warped_heights = None;
-    if let Some(warp) = Warp::new(&scene.anchor(), &samples.grid, like)? {
-        for (_, mask) in &mut masks {
-            *mask = warp.apply(mask, |shade| (shade + 0.5) as u8);
-        }
-        let heights = warp.apply(&samples.heights, |height| height as f32);
-        let Summary { min_m, max_m, .. } = Summary::of(heights.cells().iter().map(|&height| height.into()));
-        if min_m.is_nan() {
-            refuse!("{ELSEWHERE}");
-        }
-        let Overlay { size: (width, height), place } = warp.to;
-        let cell_m = place.step[0] / scene.anchor().to_world.matrix2.row(0).length();
-        sidecar = Sidecar { width, height, min_m, max_m, cell_m, place, ..sidecar };
-        warped_heights = Some(heights);
-    }
-
-    for (name, mask) in masks {
-        let place = sidecar.place.clone();
-        output = output
-            .file(&format!("{name}.tif"), move |file| geotiff::write(file, &mask, &place, |&shade| shade));
-    }
-    let place = sidecar.place.clone();
-    let output = output.file(HEIGHTS, move |file| {
-        geotiff::write(file, warped_heights.as_ref().unwrap_or(&samples.heights), &place, |&height| height)
-    });
-    Ok(Package { output, sidecar, importer: json!({ "slope_white_deg": masks::SLOPE_WHITE_DEG }) })
-}
 
 const ELSEWHERE: &str = "the result does not lie on the grid of --like: give the file that it was made from, \
     with any --cell-unit that it was read with. A result made with --cell-m has no coordinates: give --size instead";
 
 /// From a scene's samples to another north-up grid.
-struct Warp {
+pub(super) struct Warp {
     to: Overlay,
     /// Where the samples lie, unless they are turned from north.
     from: Option<Place>,
@@ -67,7 +27,7 @@ struct Warp {
 
 impl Warp {
     /// There is one for a given grid, and for turned samples: many tools ignore a GeoTIFF's rotation.
-    fn new(anchor: &Anchor, grid: &Grid, like: Option<&Overlay>) -> Result<Option<Self>> {
+    pub fn new(anchor: &Anchor, grid: &Grid, like: Option<&Overlay>) -> Result<Option<Self>> {
         let from = anchor.place(grid);
         let to = match like {
             Some(like) if !Crs::may_match(&like.place.crs, &anchor.crs) => refuse!("{ELSEWHERE}"),
@@ -79,6 +39,54 @@ impl Warp {
         let to_cells =
             DAffine2::from_scale(DVec2::splat(grid.cell_m.recip())) * DAffine2::from_translation(-grid.first);
         Ok(Some(Self { to, from, to_samples: to_cells * anchor.to_world.inverse() * own.to_world }))
+    }
+
+    /// Some heights on the new grid, which a sidecar then describes.
+    pub fn heights(
+        &self,
+        heights: &Raster<f32>,
+        anchor: &Anchor,
+        sidecar: &mut Sidecar,
+    ) -> Result<Raster<f32>> {
+        let heights = self.apply(heights, |height| height as f32);
+        if heights.cells().iter().all(|height| height.is_nan()) {
+            refuse!("{ELSEWHERE}");
+        }
+        ((sidecar.width, sidecar.height), sidecar.place) = (self.to.size, self.to.place.clone());
+        sidecar.cell_m = self.to.place.step[0] / anchor.to_world.matrix2.row(0).length();
+        Ok(heights)
+    }
+
+    /// Writes a picture on the new grid. Each pixel is the nearest one's, so that weights still sum to 255.
+    pub fn write_picture(
+        &self,
+        file: impl Write + Seek,
+        (width, height): (usize, usize),
+        channels: usize,
+        bytes: &[u8],
+    ) -> io::Result<()> {
+        const BAND_ROWS: usize = 64;
+        let (size, black) = (self.to.size, [0; 4]);
+        let pixel = |(y, x): (usize, usize)| {
+            let at = (self.to_samples.transform_point2(DVec2::new(x as f64, y as f64)) + 0.5).floor();
+            let is_inside = at.min_element() >= 0.0 && at.x < width as f64 && at.y < height as f64;
+            &(if is_inside { &bytes[channels * (at.y as usize * width + at.x as usize)..] } else { &black })
+                [..channels]
+        };
+        let band = |top: usize| {
+            Ok(itertools::iproduct!(top..size.1.min(top + BAND_ROWS), 0..size.0)
+                .flat_map(pixel)
+                .copied()
+                .collect())
+        };
+        geotiff::write_in_bands(
+            file,
+            size,
+            channels,
+            &self.to.place,
+            BAND_ROWS,
+            (0..size.1).step_by(BAND_ROWS).map(band),
+        )
     }
 
     /// `store` is given NaN outside the samples.

@@ -1,8 +1,9 @@
 //! Exports for engines and GIS tools.
 //!
-//! A region, board or stage becomes a `Scene`, which can be sampled on any grid. Each [`Target`] picks
+//! A region, board or stage becomes a `Scene`, which can be sampled in any window of any grid. Each [`Target`] picks
 //! the grid, row order and scale that its importer expects, and `import.json` gives the numbers to type.
 
+mod bake;
 mod board;
 mod earlier;
 mod engines;
@@ -11,32 +12,40 @@ mod geotiff;
 mod gltf;
 mod godot;
 mod masks;
+mod pictures;
+mod points;
 mod region;
+mod samples;
 mod scene;
 mod stage;
 mod target;
 mod tiled;
+mod tiling;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use self::bake::Bake;
 use self::board::BoardScene;
 use self::earlier::Newcomer;
 use self::region::RegionScene;
-use self::scene::{Samples, Scene};
+use self::samples::Samples;
+use self::scene::{Outline, Scene};
 use self::stage::StageScene;
 pub use self::target::{Options, Overlay, Target};
+use self::tiling::Tiling;
 use super::board::SavedBoard;
 use super::canvas::rounded;
 use super::sidecar::Sidecar;
 use super::{Output, Project};
 use crate::erosion::{Model, Region};
 use crate::error::{Result, refuse};
-use crate::layers::detail::{self, Erode};
-use crate::pipeline::Request;
+use crate::layers::detail::{self, Detail, Erode};
+use crate::pipeline::Eroder;
 use crate::raster;
 use crate::settings::Edges;
 use crate::stage::Stage;
@@ -63,87 +72,107 @@ pub struct Exported {
     pub summary: String,
 }
 
-/// Writes a target's files and `import.json`, whole or not at all. `erode` runs the detail's erosion.
+/// Writes a target's files and `import.json`, whole or not at all. `erode` finds the drainage of a board or a stage.
 pub fn export(subject: Subject, options: &Options, erode: &mut Erode, output: Output) -> Result<Exported> {
+    export_by(subject, options, Means::Closure(erode), output, &mut |_, _| ())
+}
+
+/// As [`export`], on an eroder's back end. `watch` is told how many rows are done, and how many there are.
+pub fn export_watched(
+    subject: Subject,
+    options: &Options,
+    eroder: &mut Eroder,
+    output: Output,
+    watch: &mut dyn FnMut(u64, u64),
+) -> Result<Exported> {
+    export_by(subject, options, Means::Eroder(eroder), output, watch)
+}
+
+/// What an export's heavy work is given to.
+enum Means<'a, 'b> {
+    Closure(&'a mut Erode<'b>),
+    Eroder(&'a mut Eroder),
+}
+
+impl Means<'_, '_> {
+    fn erode(&mut self, model: &Model) -> Result<Arc<Region>> {
+        match self {
+            Self::Closure(erode) => erode(model),
+            Self::Eroder(eroder) => Ok(eroder.erode_model(model)?.region),
+        }
+    }
+
+    fn place(&mut self, detail: Detail) -> Result<Detail> {
+        match self {
+            Self::Closure(_) => Ok(detail),
+            Self::Eroder(eroder) => eroder.place_detail(detail),
+        }
+    }
+}
+
+fn export_by(
+    subject: Subject,
+    options: &Options,
+    mut means: Means,
+    output: Output,
+    watch: &mut dyn FnMut(u64, u64),
+) -> Result<Exported> {
     options.check()?;
     if options.target == Target::Tiled && !matches!(subject, Subject::Board(_)) {
         refuse!("only a board has tiles: make one with quell board, or choose another target");
     }
+    let levels = options.detail;
     match subject {
-        Subject::Region(project, coarse) => {
+        Subject::Region(project, region) => {
+            detail::check_seamless(&project.request.settings, levels)?;
+            check_levels(region.heights.size(), options)?;
             // An engine's samples are corners, which tiles share. Those of other targets are cells.
             let has_corners = matches!(options.target, Target::Unreal | Target::Unity | Target::Gltf);
-            let shared = (has_corners && project.request.settings.region.edges == Edges::Wrap)
-                .then(|| coarse.with_shared_edges());
-            let coarse = shared.as_ref().unwrap_or(coarse);
-            check_output(&RegionScene::new(project, coarse), options, &output)?;
-            let fine = (options.detail > 0)
-                .then(|| with_detail(&project.request, coarse, options.detail, erode))
-                .transpose()?;
-            let scene =
-                RegionScene { coarse, ..RegionScene::new(project, fine.as_deref().unwrap_or(coarse)) };
-            write(&scene, options, erode, output)
+            let wraps = project.request.settings.region.edges == Edges::Wrap;
+            let shared = (has_corners && wraps).then(|| region.with_shared_edges());
+            let region = shared.as_ref().unwrap_or(region);
+            let scene = || RegionScene::new(project, region, levels, &mut means);
+            write(&region::outline(project, region, levels), scene, options, output, watch)
         }
         Subject::Board(saved) => {
+            detail::check_levels(saved.board.ground.heights().size(), levels)?;
             let layers = saved.board.layers();
-            let mut scene = BoardScene { saved, layers: &layers, fine: None };
-            check_output(&scene, options, &output)?;
-            if options.detail > 0 {
-                scene.fine = Some(detail::board(saved.board.seed, &layers, options.detail, erode)?);
-            }
-            write(&scene, options, erode, output)
+            let scene = || BoardScene::new(saved, &layers, levels, &mut |model| means.erode(model));
+            write(&board::outline(saved, levels), scene, options, output, watch)
         }
-        Subject::Stage(_) if options.detail > 0 => {
+        Subject::Stage(_) if levels > 0 => {
             refuse!(
                 "a stage takes no --detail, which could block its corridor: set stage.weathering or stage.cell"
             )
         }
-        Subject::Stage(stage) => {
-            check_output(&StageScene(stage), options, &output)?;
-            write(&StageScene(stage), options, erode, output)
-        }
+        Subject::Stage(stage) => write(
+            &stage::outline(stage),
+            || StageScene::new(stage, &mut |model| means.erode(model)),
+            options,
+            output,
+            watch,
+        ),
     }
 }
 
-/// Refuses a folder in which something is in the way of a scene's files, before any of them is made.
-fn check_output(scene: &dyn Scene, options: &Options, output: &Output) -> Result<()> {
-    let (subject, target) = (scene.identity().0, options.target);
-    let with_masks = |heightmap: &str, ending: &str| {
-        let masks = scene.mask_names().into_iter().chain(["slope"]).map(|mask| format!("{mask}.{ending}"));
-        Vec::from_iter(masks.chain([heightmap.into()]))
-    };
-    let files = match target {
-        Target::Gltf => vec![format!("{subject}.glb")],
-        Target::Geojson => vec![format!("{subject}.geojson")],
-        Target::Tiled => tiled::FILE_NAMES.map(String::from).into(),
-        Target::Geotiff => with_masks(geotiff::HEIGHTS, "tif"),
-        engine => {
-            let mut files = with_masks(engines::heightmap(engine), "png");
-            files.push(engines::NORMALS.into());
-            if scene.has_nodata() || options.grid(scene).1 == "padded" {
-                files.push(Sidecar::HOLES.into());
-                files.extend((engine == Target::Godot).then(|| godot::CONTROL.into()));
-            }
-            files
+/// Refuses more detail than a region's export can hold.
+fn check_levels(size: (usize, usize), options: &Options) -> Result<()> {
+    match (detail::check_levels(size, options.detail), options.tiles) {
+        (Err(cause), None) if options.target.takes_tiles() => refuse!("{cause}, or more with --tiles"),
+        (outcome, None) => outcome,
+        _ if options.detail > detail::MOST_LEVELS => {
+            refuse!("--detail is {}, but {} is the most", options.detail, detail::MOST_LEVELS)
         }
-    };
-    let names = Vec::from_iter(files.iter().cloned().chain([Sidecar::FORMAT.file_name()]));
-    output.check_as(&Newcomer { subject, target: target.name(), files }.succession(), &names)
+        _ => Ok(()),
+    }
 }
 
-fn with_detail(request: &Request, coarse: &Region, levels: u32, erode: &mut Erode) -> Result<Arc<Region>> {
-    let (width, height) = coarse.heights.size();
-    detail::check_levels((width, height), levels)?;
-    raster::check_memory((width << levels, height << levels), Model::LEAST_BYTES_A_CELL)?;
-    detail::region(request.seed, &request.settings, &request.inputs, coarse, levels, erode)
-}
-
-/// A target's files, and what `import.json` says of them.
-struct Package<'a> {
-    output: Output<'a>,
+/// What `import.json` says of a target's files.
+struct Written {
     sidecar: Sidecar,
     /// The numbers to type into the importer.
     importer: Value,
+    tiles: Option<Vec<Value>>,
 }
 
 #[derive(Serialize)]
@@ -156,36 +185,56 @@ struct Import {
     #[serde(flatten)]
     sidecar: Sidecar,
     importer: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tiles: Option<Vec<Value>>,
     files: Vec<String>,
 }
 
-fn write(scene: &dyn Scene, options: &Options, erode: &mut Erode, output: Output) -> Result<Exported> {
-    let (grid, fit) = options.grid(scene);
-    raster::check_memory(grid.size, options.target.least_bytes_a_sample())?;
-    let samples = Samples::new(scene, grid)?;
-    let Package { output, sidecar, importer } = match options.target {
-        Target::Gltf => gltf::package(scene, &samples, output)?,
-        Target::Tiled => tiled::package(scene, &samples, output),
-        Target::Geojson => geojson::package(scene, &samples, output),
-        Target::Geotiff => geotiff::package(scene, &samples, options.like.as_ref(), erode, output)?,
-        engine => engines::package(engine, scene, &samples, erode, output)?,
+/// `scene` takes long, so it is made only once nothing is found in the way of the files.
+fn write<S: Scene>(
+    outline: &Outline,
+    scene: impl FnOnce() -> Result<S>,
+    options: &Options,
+    output: Output,
+    watch: &mut dyn FnMut(u64, u64),
+) -> Result<Exported> {
+    let (subject, target, tiling) = (outline.subject, options.target, Tiling::new(options, outline)?);
+    let bake = target.takes_tiles().then(|| Bake::new(options, outline, &tiling)).transpose()?;
+    let names = match (&bake, target) {
+        (Some(bake), _) => bake.names(),
+        (_, Target::Tiled) => tiled::FILE_NAMES.map(String::from).into(),
+        (_, Target::Gltf) => vec![format!("{subject}.glb")],
+        _ => vec![format!("{subject}.geojson")],
     };
+    if bake.is_none() {
+        raster::check_memory(tiling.grid.size, if target == Target::Gltf { 64 } else { 20 })?;
+    }
+    let shard = options.shard.map(|shard| shard.to_string());
+    let newcomer = Newcomer::new(subject, target.name(), shard.clone(), &names);
+    let (sidecars, output) = (newcomer.sidecars(), newcomer.settle(output));
+    let all_names = [&names[..], &sidecars].concat();
+    output.check(&Vec::from_iter(all_names.iter().map(String::as_str)))?;
 
-    let files: Vec<String> = output.names().map(String::from).collect();
-    let (subject, seed, settings) = scene.identity();
-    let output = Newcomer { subject, target: options.target.name(), files: files.clone() }.settle(output);
-    let import = Import {
-        target: options.target.name(),
-        subject,
-        detail: options.detail,
-        fit,
-        sidecar,
-        importer,
-        files,
-    };
-    let json = Sidecar::FORMAT.to_json(seed, settings, &import);
-    let files = output.bytes(&Sidecar::FORMAT.file_name(), json).commit()?;
-    Ok(Exported { files, summary: import.summary(), import: serde_json::json!(import) })
+    let scene = scene()?;
+    let (files, import) = output.commit_with(all_names, |files| {
+        let samples = || Samples::new(outline, &scene, tiling.grid);
+        let Written { sidecar, importer, tiles } = match (&bake, target) {
+            (Some(bake), _) => bake.write(&scene, files, watch)?,
+            (_, Target::Tiled) => tiled::write(outline, &scene, &samples()?, files)?,
+            (_, Target::Gltf) => {
+                gltf::write(outline, &scene, &samples()?, options.mesh_error_m, (files, &names[0]))?
+            }
+            _ => geojson::write(outline, &scene, &samples()?, (files, &names[0]))?,
+        };
+        let (target, detail, fit) = (target.name(), options.detail, tiling.fit);
+        let import = Import { target, subject, detail, fit, sidecar, importer, shard, tiles, files: names };
+        let json = Sidecar::FORMAT.to_json(outline.seed, outline.settings, &import);
+        sidecars.iter().try_for_each(|name| files.write(name, |file| file.write_all(&json)))?;
+        Ok(import)
+    })?;
+    Ok(Exported { files, summary: import.summary(options), import: serde_json::json!(import) })
 }
 
 /// A value as one would type it into a form.
@@ -198,10 +247,10 @@ fn to_type(value: &Value) -> String {
 }
 
 impl Import {
-    fn summary(&self) -> String {
+    fn summary(&self, options: &Options) -> String {
         let Sidecar { width, height, cell_m, min_m, max_m, .. } = self.sidecar;
         let fit = match self.fit {
-            "padded" if self.target == Target::Godot.name() => ", padded with holes to whole regions",
+            "padded" if options.target == Target::Godot => ", padded with holes to whole regions",
             "padded" => ", padded to that shape (--crop cuts instead)",
             "cropped" => ", cropped to that shape",
             _ => "",
@@ -214,8 +263,18 @@ impl Import {
                 "\nThe engine cannot hold it at its true size, so these numbers make a metre {scale} units"
             )
         });
+        let tiles = options.tiles.zip(self.tiles.as_ref()).map_or(String::new(), |(count, made)| {
+            let edges = match options.target {
+                Target::Unreal if !options.abut => {
+                    "They share their edges, as separate landscapes must. World Partition's import joins them into one, and needs --abut"
+                }
+                _ if options.abut || options.target == Target::Godot => "They share no samples",
+                _ => "They share their edges",
+            };
+            format!("\nThese are {} of its {count}x{count} tiles, and import.json says where each goes. {edges}", made.len())
+        });
         format!(
-            "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}{model}",
+            "Exported the {} to {}: {width}x{height} at {cell_m:.3} m{fit}, {min_m:.2} to {max_m:.2} m high{numbers}{model}{tiles}",
             self.subject, self.target
         )
     }

@@ -1,12 +1,13 @@
-//! Who an export is for, and the grids that each takes.
+//! Who an export is for, and what each takes.
 
 use std::path::Path;
 
-use super::scene::{Grid, Scene};
-use super::{gltf, godot};
+use super::gltf;
+use super::tiling::{MOST_TILE_SIDE, MOST_TILES};
 use crate::error::{Result, refuse};
 use crate::io::Place;
 use crate::io::import::{Heightmap, Hints};
+use crate::pipeline::sweep::Shard;
 use crate::raster::MAX_SIDE;
 
 /// Who an export is for.
@@ -19,7 +20,7 @@ pub enum Target {
     Unity,
     /// A float EXR for Terrain3D, with masks
     Godot,
-    /// A coloured mesh, with any water, trails and nodes
+    /// A textured mesh, with any water, trails and nodes
     Gltf,
     /// A board as a hexagonal map
     Tiled,
@@ -45,14 +46,9 @@ impl Target {
         ["unreal", "unity", "godot", "gltf", "tiled", "geojson", "geotiff", "png", "raw"][self as usize]
     }
 
-    /// The memory that making its files takes, at the least.
-    pub(super) fn least_bytes_a_sample(self) -> usize {
-        match self {
-            Self::Tiled | Self::Geojson => 4,
-            Self::Geotiff => 8,
-            Self::Unreal | Self::Unity | Self::Godot | Self::Png | Self::Raw => 11,
-            Self::Gltf => 64,
-        }
+    /// Whether it is a heightmap with pictures beside it, and so can be cut into tiles.
+    pub fn takes_tiles(self) -> bool {
+        !matches!(self, Self::Gltf | Self::Tiled | Self::Geojson)
     }
 
     /// The only sides that it takes, if it is square.
@@ -78,7 +74,7 @@ pub struct Options {
     /// Doublings of [`detail`](crate::layers::detail).
     pub detail: u32,
     /// Samples along the longer side, or the columns of a target that [takes any shape](Target::takes_any_shape).
-    /// By default, enough to keep every cell.
+    /// For a target with [sides of its own](Target::sides) it is each tile's. By default, enough to keep every cell.
     pub size: Option<usize>,
     /// The rows of such a target. By default, as many as `size`.
     pub rows: Option<usize>,
@@ -86,6 +82,14 @@ pub struct Options {
     pub crop: bool,
     /// For a GeoTIFF, the grid to write it on.
     pub like: Option<Overlay>,
+    /// The tiles along each side, if the heightmap and its pictures are to be cut into any.
+    pub tiles: Option<usize>,
+    /// Whether tiles lie side by side, and do not share their edges.
+    pub abut: bool,
+    /// The part of the tiles to make, if not all.
+    pub shard: Option<Shard>,
+    /// The most that a mesh may stray from the samples. By default, a quarter of their spacing, or less on gentle land.
+    pub mesh_error_m: Option<f64>,
 }
 
 /// The grid of a georeferenced file, which an export is to overlay cell for cell.
@@ -110,13 +114,38 @@ impl Overlay {
 impl Options {
     /// A target's defaults.
     pub fn new(target: Target) -> Self {
-        Self { target, detail: 0, size: None, rows: None, crop: false, like: None }
+        Self {
+            target,
+            detail: 0,
+            size: None,
+            rows: None,
+            crop: false,
+            like: None,
+            tiles: None,
+            abut: false,
+            shard: None,
+            mesh_error_m: None,
+        }
     }
 
     /// Refuses what a target cannot take. [`export`](super::export) does this first.
     pub fn check(&self) -> Result<()> {
         let (name, sides) = (self.target.name(), self.target.sides());
-        let most = if self.target == Target::Gltf { gltf::MAX_SIDE } else { MAX_SIDE };
+        self.check_tiles()?;
+        match self.mesh_error_m {
+            Some(_) if self.target != Target::Gltf => {
+                refuse!("--mesh-error is for a mesh, so use it with --to gltf")
+            }
+            Some(metres) if !(0.0..=1e4).contains(&metres) => {
+                refuse!("--mesh-error is {metres}, but must be from 0 to 10000 m")
+            }
+            _ => {}
+        }
+        let most = match self.tiles {
+            Some(count) => count * (MOST_TILE_SIDE - 1) + 1,
+            None if self.target == Target::Gltf => gltf::MAX_SIDE,
+            None => MAX_SIDE,
+        };
         if self.like.is_some() && (self.target != Target::Geotiff || self.size.is_some()) {
             refuse!("--like gives the grid of a GeoTIFF, so use it with --to geotiff and no --size");
         }
@@ -138,32 +167,24 @@ impl Options {
         }
     }
 
-    /// The grid to sample a scene on, and whether the scene is `whole` on it, `padded` or `cropped`.
-    pub(super) fn grid(&self, scene: &dyn Scene) -> (Grid, &'static str) {
-        let natural = scene.grid();
-        let long = natural.size.0.max(natural.size.1);
-        let shape = match (self.target, self.target.sides(), self.size) {
-            (_, Some(_), Some(side)) => (side, side),
-            (_, Some(sides), None) => {
-                // A region's finest detail looks better shrunk than stretched. Other cells are all kept, or nearly.
-                let least =
-                    if self.detail > 0 && scene.board().is_none() { 7 * long / 10 } else { 19 * long / 20 };
-                let side = *sides.iter().find(|&&side| side >= least).unwrap_or(&sides[sides.len() - 1]);
-                (side, side)
+    fn check_tiles(&self) -> Result<()> {
+        match self.tiles {
+            None if self.abut || self.shard.is_some() => {
+                refuse!("--abut and --shard are for tiles, so give --tiles N too")
             }
-            (target, _, Some(columns)) if target.takes_any_shape() => (columns, self.rows.unwrap_or(columns)),
-            (Target::Godot, _, size) => {
-                let grid = natural.resized(size.unwrap_or(godot::default_side(&natural)));
-                let padded = godot::padded(grid);
-                return (padded, if padded == grid { "whole" } else { "padded" });
+            Some(_) if !self.target.takes_tiles() => {
+                refuse!("{} has no heightmap to cut, so leave out --tiles", self.target.name())
             }
-            (Target::Gltf | Target::Tiled | Target::Geojson, _, size) => {
-                return (natural.resized(size.unwrap_or(scene.mesh_side())), "whole");
+            Some(_) if self.like.is_some() => {
+                refuse!("--like writes one file on another's grid, so leave out --tiles")
             }
-            (.., size) => return (natural.resized(size.unwrap_or(long)), "whole"),
-        };
-        let is_alike = (shape.0 - 1) * (natural.size.1 - 1) == (shape.1 - 1) * (natural.size.0 - 1);
-        let fit = if self.crop { "cropped" } else { "padded" };
-        (natural.fitted(shape, self.crop), if is_alike { "whole" } else { fit })
+            Some(count) if !(1..=MOST_TILES).contains(&count) => {
+                refuse!("--tiles is {count}, but must be from 1 to {MOST_TILES}")
+            }
+            Some(_) if self.abut && self.target == Target::Unity => {
+                refuse!("Unity's tiles must share their edges, so leave out --abut")
+            }
+            _ => Ok(()),
+        }
     }
 }

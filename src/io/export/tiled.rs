@@ -1,16 +1,20 @@
 //! A board as a hexagonal map for the Tiled editor, with its own tileset.
 
+use std::io::Write;
+
 use glam::DVec2;
 use serde_json::{Value, json};
 
-use super::Package;
-use super::scene::{Feature, Geometry, Samples, Scene};
-use crate::Raster;
+use super::Written;
+use super::samples::Samples;
+use super::scene::{Feature, Geometry, Outline, Scene};
 use crate::hex::{SPACING, Tile};
 use crate::io::canvas::{Colour, Tint};
 use crate::io::image::{ColorType, write_png};
+use crate::io::output::Files;
 use crate::io::sidecar::Sidecar;
-use crate::io::{Output, to_json};
+use crate::io::to_json;
+use crate::{Raster, Result};
 
 const TILE_PX: (usize, usize) = (64, 56);
 const SIDE_PX: usize = 32;
@@ -23,7 +27,12 @@ const CREEK: usize = BANDS;
 const MARGIN: usize = BANDS + 1;
 const TILES: usize = BANDS + 2;
 
-pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Package<'a> {
+pub(super) fn write(
+    outline: &Outline,
+    scene: &dyn Scene,
+    samples: &Samples,
+    files: &Files,
+) -> Result<Written> {
     let ground = &scene.board().expect("only boards get here").board.ground;
     let (grid, edge_m) = (ground.grid(), ground.edge_m());
     let (width, height) = grid.size();
@@ -44,7 +53,7 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
         tile_layer("margin", &|tile| (!grid.is_playable(tile)).then_some(MARGIN)),
     ];
 
-    let features = scene.features();
+    let features = scene.features(samples)?;
     let groups = [
         ("creek", "creeks", "#2f74b5"),
         ("trail", "trails", "#b5361f"),
@@ -72,25 +81,27 @@ pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'
         }],
         "layers": layers,
     });
-    let output = output.bytes(FILE_NAMES[0], to_json(&map)).file(TILESET, |file| {
+    files.write(FILE_NAMES[0], |file| file.write_all(&to_json(&map)))?;
+    files.write(TILESET, |file| {
         let pixels = tileset();
         write_png(file, pixels.size(), ColorType::Rgba, pixels.cells().as_flattened())
-    });
-    let sidecar = Sidecar { width, height, cell_m: SPACING * edge_m, ..samples.sidecar(None) };
-    Package { output, sidecar, importer: json!({}) }
+    })?;
+    let sidecar = Sidecar { width, height, cell_m: SPACING * edge_m, ..samples.sidecar(outline) };
+    Ok(Written { sidecar, importer: json!({}), tiles: None })
 }
 
 fn object(id: usize, feature: &Feature, to_px: impl Fn(DVec2) -> DVec2) -> Value {
+    let line = |points: &[DVec2]| {
+        let offsets = points.iter().map(|&point| ((to_px(point) - to_px(points[0])) * 100.0).round() / 100.0);
+        (
+            to_px(points[0]),
+            json!({ "polyline": offsets.map(|at| json!({ "x": at.x, "y": at.y })).collect::<Value>() }),
+        )
+    };
     let (at, shape) = match &feature.geometry {
         Geometry::Point(point) => (to_px(*point), json!({ "point": true })),
-        Geometry::Line(points) | Geometry::Outline(points) => {
-            let offset = |&point| to_px(point) - to_px(points[0]);
-            let offsets = points.iter().map(offset).map(|at| (at * 100.0).round() / 100.0);
-            (
-                to_px(points[0]),
-                json!({ "polyline": offsets.map(|at| json!({ "x": at.x, "y": at.y })).collect::<Value>() }),
-            )
-        }
+        Geometry::Line(points) => line(points),
+        Geometry::Area(rings) => line(&rings[0]),
     };
     let text = |key: &str| feature.properties[key].as_str();
     let mut object = json!({

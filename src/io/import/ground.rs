@@ -3,9 +3,9 @@
 use super::Heightmap;
 use crate::erosion::Region;
 use crate::error::{Result, refuse};
-use crate::io::resample::{Frame, resample};
 use crate::io::{Place, Project};
 use crate::raster::MAX_SIDE;
+use crate::resample::{Frame, resample};
 use crate::settings::knobs;
 use crate::{Raster, fixed, raster};
 

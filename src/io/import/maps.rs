@@ -10,8 +10,8 @@ use crate::Raster;
 use crate::erosion::Field;
 use crate::erosion::field::Map;
 use crate::error::{Result, refuse};
-use crate::io::resample::{Frame, resample_within};
 use crate::io::{Crs, Project, in_file};
+use crate::resample::{Frame, resample_within};
 
 impl Project {
     /// Reads a map of a field, as the numbers that [`Inputs::set`](crate::erosion::Inputs::set) takes for this

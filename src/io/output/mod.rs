@@ -11,6 +11,7 @@ mod succession;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -115,11 +116,6 @@ impl<'a> Output<'a> {
         Self { succession, ..self }
     }
 
-    /// The names of the files so far.
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|(name, _)| name.as_str())
-    }
-
     /// Refuses what [`commit`](Self::commit) would refuse of plain files with these names. Call it before long
     /// work. Each kind of result has a `check_output` of its own.
     pub fn check(&self, names: &[&str]) -> Result<()> {
@@ -139,28 +135,36 @@ impl<'a> Output<'a> {
     }
 
     /// Writes every file, or none. Returns their paths.
-    pub fn commit(mut self) -> Result<Vec<PathBuf>> {
+    pub fn commit(self) -> Result<Vec<PathBuf>> {
+        Ok(self.commit_with(Vec::new(), |_| Ok(()))?.0)
+    }
+
+    /// As [`Self::commit`], with further files of some names, which `make` writes together.
+    pub(super) fn commit_with<T>(
+        mut self,
+        further: Vec<String>,
+        make: impl FnOnce(&Files) -> Result<T>,
+    ) -> Result<(Vec<PathBuf>, T)> {
         let (names, writers): (Vec<_>, Vec<_>) = std::mem::take(&mut self.files).into_iter().unzip();
-        let (folder, names) = (&self.folder, Vec::from_iter(names.iter().map(String::as_str)));
+        let (folder, names) =
+            (&self.folder, Vec::from_iter(names.iter().chain(&further).map(String::as_str)));
         self.check(&names)?;
         let lock = self.take_turn()?;
-        let staging = Staging::new(folder, &lock)?;
-        let write = |(name, write): (&&str, Writer)| {
-            let path = folder.join(name);
-            stage(&staging.path(name), &path, write).map_err(failed(&path))
-        };
-        let checksums: Vec<String> = names.par_iter().zip(writers).map(write).collect::<Result<_>>()?;
+        let files = Files { folder, staging: Staging::new(folder, &lock)?, checksums: Mutex::default() };
+        names.par_iter().zip(writers).try_for_each(|(name, write)| files.write(name, write))?;
+        let made = make(&files)?;
+        let (staging, checksums) = (files.staging, files.checksums.into_inner().expect("no holder panics"));
 
         // Writing takes time, in which the user may have saved something here.
         let mut ledger = Ledger::read(folder);
         let plan = self.succession.plan(&self, &ledger, &names)?;
         ledger.0.retain(|name, _| !plan.leaving.contains(name) && is_taken(&folder.join(name)));
-        for (name, checksum) in names.iter().zip(checksums) {
-            ledger.0.insert((*name).into(), Entry { of: self.succession.kind.into(), checksum });
+        for (name, checksum) in checksums {
+            ledger.0.insert(name, Entry { of: self.succession.kind.into(), checksum });
         }
         staging.seal(&plan, &ledger)?;
         staging::finish(folder, &self.checksums, &self.on_set_aside)?;
-        Ok(names.iter().map(|name| folder.join(name)).collect())
+        Ok((names.iter().map(|name| folder.join(name)).collect(), made))
     }
 
     /// Waits for other writers, and completes the work of a killed one.
@@ -188,6 +192,27 @@ impl<'a> Output<'a> {
     }
 }
 
+/// The files of a result that is being written.
+pub(super) struct Files<'a> {
+    folder: &'a Path,
+    staging: Staging<'a>,
+    checksums: Mutex<Vec<(String, String)>>,
+}
+
+impl Files<'_> {
+    /// Writes one of them.
+    pub fn write(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    ) -> Result<()> {
+        let path = self.folder.join(name);
+        let checksum = stage(&self.staging.path(name), &path, write).map_err(failed(&path))?;
+        self.checksums.lock().expect("no holder panics").push((name.into(), checksum));
+        Ok(())
+    }
+}
+
 /// The folder that a path is, or that its file is in.
 pub fn folder_of(path: &Path) -> &Path {
     let parent = path.parent().filter(|folder| !folder.as_os_str().is_empty());
@@ -209,7 +234,11 @@ fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
 }
 
 /// Writes a file that is to replace another, and returns its checksum.
-fn stage(staged: &Path, replaced: &Path, write: Writer) -> io::Result<String> {
+fn stage(
+    staged: &Path,
+    replaced: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> io::Result<String> {
     let mut file = BufWriter::with_capacity(1 << 16, File::create(staged)?);
     write(&mut file)?;
     let file = file.into_inner()?;

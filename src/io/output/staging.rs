@@ -126,7 +126,7 @@ pub(super) fn finish(folder: &Path, checksums: &Checksums, on_set_aside: &dyn Fn
         let path = folder.join(name);
         if planned.is_none() && ledger.vouches_for(folder, name, checksums) {
             retrying(|| fs::remove_file(&path)).map_err(failed(&path))?;
-        } else if planned.is_some() || new.contains(name) {
+        } else if planned.is_some() || hidden.join(NEW).join(name).exists() {
             let has_room = |&number: &u32| !is_taken(&aside(folder, number).join(name));
             let number = asides.iter().copied().find(has_room).unwrap_or_else(|| free_number(folder));
             let to = aside(folder, number);

@@ -82,23 +82,25 @@ impl<'a> Succession<'a> {
         let mut plan =
             Plan { leaving: BTreeSet::new(), sets_aside: earlier.is_irreplaceable && !output.is_revision };
         let mut obstacles = Vec::new();
+        let names = BTreeSet::from_iter(names.iter().copied());
+        let [files, editable] = [&earlier.files, &earlier.editable]
+            .map(|names| BTreeSet::from_iter(names.iter().map(String::as_str)));
         for (name, is_vouched) in touched.into_iter().zip(vouched) {
             let path = folder.join(name);
-            let among = |names: &[String]| names.iter().any(|other| other == name);
             let (is_editable, is_input) =
-                (among(&earlier.files) && among(&earlier.editable), output.spares(&path));
+                (files.contains(name) && editable.contains(name), output.spares(&path));
             let obstacle = match ledger.0.get(name) {
                 _ if path.is_dir() => Some("is a folder".into()),
                 _ if is_input && !is_editable => Some("is an input".into()),
                 Some(entry) if entry.of != self.kind => Some(format!("is part of the {} there", entry.of)),
-                None if !among(&earlier.files) => Some("is not a file that Quell wrote".into()),
-                Some(_) if !is_vouched && !is_editable && names.contains(&name) => {
+                None if !files.contains(name) => Some("is not a file that Quell wrote".into()),
+                Some(_) if !is_vouched && !is_editable && names.contains(name) => {
                     Some("has been changed since Quell wrote it".into())
                 }
                 _ => None,
             };
             match obstacle {
-                Some(obstacle) if names.contains(&name) => {
+                Some(obstacle) if names.contains(name) => {
                     obstacles.push(format!("{} {obstacle}", path.display()))
                 }
                 Some(_) => {}

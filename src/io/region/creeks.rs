@@ -1,4 +1,4 @@
-//! A region's channels as smooth lines, for its map and its exports.
+//! A region's channels as smooth lines, for its map.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use crate::erosion::flow::STEPS;
 
 /// A creek from its source to where it joins a larger one or leaves: positions in cells from the centre
 /// of the first, each with the cells that drain through it.
-pub(in crate::io) type Reach = Vec<(DVec2, u32)>;
+pub(super) type Reach = Vec<(DVec2, u32)>;
 
 /// Every creek that drains at least `least_cells`, largest first.
-pub(in crate::io) fn reaches(region: &Region, least_cells: u32) -> Vec<Reach> {
+pub(super) fn reaches(region: &Region, least_cells: u32) -> Vec<Reach> {
     let (width, height) = region.areas.size();
     let is_creek = |&cell: &(usize, usize)| region.areas[cell] >= least_cells;
     let largest_donor = |(x, y): (usize, usize)| {

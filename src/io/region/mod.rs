@@ -14,7 +14,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-pub(super) use self::creeks::reaches;
 pub use self::picture::picture;
 use super::output::{Earlier, Succession};
 use super::{Format, Output, Place, Project, Saved, geotiff};

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{DVec2, FloatExt};
 
 use super::channels::{Channels, Section};
-use super::{Erode, check_levels, refine};
+use super::{Detail, Erode, check_levels};
 use crate::erosion::Model;
 use crate::ground::{Ground, cubic_m};
 use crate::layers::nearby::Nearby;
 use crate::layers::{Layers, TRAIL_WIDTH_M};
-use crate::{Raster, Result};
+use crate::{Raster, Result, Window};
 
 /// The width over which detail fades in beside a trail, in edge lengths.
 const VERGE: f64 = 0.4;
@@ -43,12 +43,11 @@ impl Ravines {
     /// Some ground with `levels` doublings of detail. `seed` is the board's.
     pub fn new(seed: u64, ground: &Ground, levels: u32, erode: &mut Erode) -> Result<Self> {
         check_levels(ground.heights().size(), levels)?;
-        let settings = ground.settings();
         let drained = erode(&Model::draining(seed, ground.cell_m(), ground.heights().clone())?)?;
-        let fine = Arc::unwrap_or_clone(refine(seed, &settings.erosion, None, &drained, levels, erode)?);
+        let detail = Detail::without_rivers(seed, ground.settings(), &drained)?;
         Ok(Self {
-            heights: fine.heights.into(),
-            cell_m: fine.cell_m,
+            heights: detail.heights(levels, Window::whole(detail.size(levels)))?.into(),
+            cell_m: detail.cell_m(levels),
             channels: Channels::new(seed, ground).into(),
         })
     }

@@ -50,6 +50,12 @@ impl Shard {
     }
 }
 
+impl std::fmt::Display for Shard {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(to, "{}/{}", self.index, self.count)
+    }
+}
+
 impl FromStr for Shard {
     type Err = Error;
 
@@ -77,7 +83,7 @@ impl Axis {
     pub fn new(key: &str, values: Vec<f64>) -> Result<Self> {
         let knob = knob(key)?;
         let key = knob.key;
-        if knob.section_and_name().0 == "stage" {
+        if knob.section_and_name().0 == "stage" || knob.is_for_looks() {
             refuse!("{key} has no effect on a board");
         }
         if knob.is_list {

@@ -86,14 +86,14 @@ impl App {
             Mode::Region => {
                 self.modes.region.panel(ui, desk, self.modes.board.failure());
                 if desk.document.request().settings.weather.strength > 0.0 {
-                    &["weather", "water", "erosion", "region", "board"]
+                    &["weather", "water", "erosion", "region", "detail", "cover", "board"]
                 } else {
-                    &["erosion", "region", "water", "weather", "board"]
+                    &["erosion", "region", "water", "weather", "detail", "cover", "board"]
                 }
             }
             Mode::Board => {
                 self.modes.board.panel(ui, desk);
-                &["layout", "woodland", "board", "erosion"]
+                &["layout", "woodland", "board", "cover", "erosion"]
             }
             _ => {
                 self.modes.stage.panel(ui, desk);

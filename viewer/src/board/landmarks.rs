@@ -1,8 +1,8 @@
 //! What stands at a board's nodes, and what a walker cannot pass.
 
-use egui::Color32;
 use glam::{Vec2, Vec3Swizzles};
 use quell::layers::Layers;
+use quell::layers::props::{bridges, meeting};
 use quell::layout::Kind;
 use quell::pipeline::board::Board;
 
@@ -38,12 +38,8 @@ impl Landmarks {
                 Kind::Poi if node.key => (Shape::Tower, tall_m / 25.0, centre),
                 Kind::Poi => (Shape::House, tall_m / 4.4, centre),
                 Kind::Crossing => {
-                    for side in node.tile.sides() {
-                        let side = side.corners().map(|corner| ground.point(corner).as_vec2());
-                        let fords = creeks.iter().find_map(|&piece| crossing(side, piece));
-                        let planks = fords.into_iter().flat_map(|middle| bridge(side, middle, &height_m));
-                        props.extend(planks.map(|plank| (node.id, plank)));
-                    }
+                    let planks = bridges(layers, node.tile, |point| height_m(point.as_vec2()).into());
+                    props.extend(planks.into_iter().map(|plank| (node.id, plank.into())));
                     continue;
                 }
             };
@@ -89,21 +85,7 @@ fn sides(Prop { shape, stance }: &Prop) -> [Line; 4] {
     std::array::from_fn(|side| [corners[side], corners[(side + 1) % 4]])
 }
 
-/// Planks along the side of a pad, round the place where it crosses a creek.
-fn bridge(side: Line, middle: Vec2, height_m: &dyn Fn(Vec2) -> f32) -> impl Iterator<Item = Prop> + use<> {
-    let along = (side[1] - side[0]).normalize();
-    let half_m = (0.3 * side[0].distance(side[1])).ceil().min(40.0);
-    let [from_m, to_m] = [-half_m, half_m].map(|offset_m| height_m(middle + along * offset_m));
-    (-half_m as i32..=half_m as i32).map(move |offset_m| {
-        let share = offset_m as f32 / half_m;
-        let deck_m = egui::lerp(from_m..=to_m, 0.5 + 0.5 * share) + 0.1 + 0.6 * (1.0 - share * share);
-        let foot = lifted(middle + along * offset_m as f32, deck_m);
-        Prop::new(Shape::Bridge, foot, Vec2::ONE, along.to_angle(), Color32::WHITE)
-    })
-}
-
 /// Where two lines cross.
-fn crossing([a, b]: Line, [c, d]: Line) -> Option<Vec2> {
-    let shares = Vec2::new((c - a).perp_dot(d - c), (c - a).perp_dot(b - a)) / (b - a).perp_dot(d - c);
-    (shares.cmpge(Vec2::ZERO) & shares.cmple(Vec2::ONE)).all().then(|| a.lerp(b, shares.x))
+fn crossing(one: Line, other: Line) -> Option<Vec2> {
+    meeting(one.map(|end| end.as_dvec2()), other.map(|end| end.as_dvec2())).map(|point| point.as_vec2())
 }

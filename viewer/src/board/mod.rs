@@ -17,13 +17,14 @@ use quell::layout::{Kind, Pass, Travel};
 
 pub use self::laying::Laid;
 pub use self::outline::{in_region, mark_in_region};
-use self::{laying::Layer, overlay::Overlay, scenery::Scenery, walk::Walker};
+use self::{laying::Layer, overlay::Overlay, scenery::Scenery};
 use crate::View;
 use crate::app::Desk;
 use crate::region::RegionMode;
 use crate::render::Prop;
 use crate::shared::Shared;
 use crate::ui::viewport::Viewport;
+use crate::walk::Walker;
 use crate::worker::Worker;
 
 pub struct BoardMode {

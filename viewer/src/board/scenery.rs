@@ -4,23 +4,21 @@ use egui::Color32;
 use glam::{DVec2, Vec2, Vec4};
 use quell::erosion::gpu::Gpu;
 use quell::layers::detail::{BoardDetail, Ravines};
+use quell::layers::props::Woods;
 use quell::layers::{self, Layers};
 use quell::layout::Layout;
-use quell::{Raster, Result, fixed, random};
+use quell::{Raster, Result, fixed};
 
 use super::landmarks::Landmarks;
 use super::laying::Laid;
 use crate::graphics::Graphics;
-use crate::render::{Block, Ground, Material, Pen, Prop, Segment, Shape, lifted};
+use crate::render::{Block, Ground, Material, Pen, Prop, Segment, lifted};
 use crate::shared::Shared;
 use crate::worker::Hatch;
 use crate::{cells, region};
 
 /// The smooth ground has about this many cells at most.
 const MOST_CELLS: f64 = 1.5e6;
-
-/// About the most trees. A larger board has them farther apart.
-const MOST_TREES: f64 = 40_000.0;
 
 const WATER: Color32 = Color32::from_rgb(58, 108, 132);
 const EARTH: Color32 = Color32::from_rgb(178, 150, 112);
@@ -87,8 +85,8 @@ impl Scenery {
         let heights = Raster::from_fn(size.x, size.y, |x, y| {
             fixed::from_metres(detail.height_m(point(x, y))).unwrap_or(0)
         });
-        let groves = Groves::new(&laid.ground);
-        let paint = Raster::from_fn(size.x, size.y, |x, y| cover(&layers, &groves, point(x, y)));
+        let woods = Woods::new(&laid.ground);
+        let paint = Raster::from_fn(size.x, size.y, |x, y| cover(&layers, &woods, point(x, y)));
         let block = Block::of(&heights, cell_m as f32, north_west.as_vec2());
         let mut scenery = Self {
             laid: laid.clone(),
@@ -99,7 +97,8 @@ impl Scenery {
             creeks: creeks(&layers, &detail).into(),
             landmarks: Landmarks::default(),
         };
-        scenery.trees = scenery.plant(&layers, &groves).into();
+        let trees = woods.trees(laid.seed, &layers, |point| scenery.height_m(point.as_vec2()).into());
+        scenery.trees = Vec::from_iter(trees.into_iter().map(Prop::from)).into();
         scenery.landmarks = Landmarks::new(laid, &layers, |at| scenery.height_m(at));
         scenery
     }
@@ -108,93 +107,15 @@ impl Scenery {
     pub fn height_m(&self, position: Vec2) -> f32 {
         cells::height_m(&self.heights, self.ground.block.cell_at(position))
     }
-
-    /// Trees on a jittered grid, wherever the layers have woodland. They gather in groves.
-    fn plant(&self, layers: &Layers, groves: &Groves) -> Vec<Prop> {
-        let (ground, knobs) = (layers.ground(), &self.laid.settings().woodland);
-        let [north_west, south_east] = ground.bounds();
-        let extent_m = south_east - north_west;
-        let spacing_m = (0.85 * knobs.canopy_m).max((extent_m.element_product() / MOST_TREES).sqrt());
-        let size = (extent_m / spacing_m).as_usizevec2();
-        let key = random::key(self.laid.seed, "trees");
-        let trees = Raster::from_fn(size.x, size.y, |x, y| {
-            let draw = |what: u32| {
-                random::signed_unit(random::hash_cell(random::hash(key, what), x as i32, y as i32))
-            };
-            let at = north_west
-                + (DVec2::new(x as f64, y as f64) + 0.5 + 0.48 * DVec2::new(draw(0), draw(1))) * spacing_m;
-            let crown_m = 0.22 * knobs.canopy_m;
-            let clear = |offset: DVec2| layers.woodland(at + offset * crown_m) < 0.5;
-            if 0.5 + 0.5 * draw(2) > groves.stocking(at)
-                || [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].into_iter().any(clear)
-            {
-                return None;
-            }
-            let tall_m = (knobs.canopy_m * (0.88 + 0.2 * draw(3))) as f32;
-            let hue = (0.5 + 0.32 * draw(4) + 0.3 * random::noise(!key, at.x / 170.0, at.y / 170.0))
-                .clamp(0.0, 1.0) as f32;
-            let (shape, mut colour) = match (draw(5) > 0.88, knobs.leaf_off) {
-                (true, _) => (Shape::Pine, Color32::from_rgb(58, 92, 62)),
-                (false, true) => (Shape::BareOak, Color32::WHITE),
-                (false, false) => (
-                    Shape::Oak,
-                    Color32::from_rgb(70, 112, 58).lerp_to_gamma(Color32::from_rgb(142, 152, 62), hue),
-                ),
-            };
-            if !ground.grid().is_playable(ground.tile_at(at)) {
-                colour = colour.lerp_to_gamma(Color32::from_rgb(66, 86, 80), 0.6);
-            }
-            let size = Vec2::new(tall_m * (1.05 + 0.15 * draw(6) as f32), tall_m);
-            Some(Prop::new(
-                shape,
-                lifted(at.as_vec2(), self.height_m(at.as_vec2())),
-                size,
-                3.0 * draw(7) as f32,
-                colour,
-            ))
-        });
-        trees.into_cells().into_iter().flatten().collect()
-    }
-}
-
-/// Where trees gather. It changes slowly, so it is worked out a canopy apart.
-struct Groves {
-    north_west: DVec2,
-    spacing_m: f64,
-    stocking: Raster<f64>,
-}
-
-impl Groves {
-    /// Open oak savanna at a density of 1, and closed forest from about 4.
-    fn new(ground: &quell::ground::Ground) -> Self {
-        let (knobs, [north_west, south_east]) = (&ground.settings().woodland, ground.bounds());
-        let spacing_m = knobs.canopy_m.max(ground.cell_m());
-        let size = ((south_east - north_west) / spacing_m).as_usizevec2() + 2;
-        let usual = 1.0 - (-0.55 * knobs.density).exp();
-        let stocking = Raster::from_fn(size.x, size.y, |x, y| {
-            let at =
-                ground.to_region_m(north_west + DVec2::new(x as f64, y as f64) * spacing_m) / knobs.canopy_m;
-            let groves =
-                random::noise(11, at.x / 13.0, at.y / 13.0) + 0.5 * random::noise(12, at.x / 5.0, at.y / 5.0);
-            (usual * (1.0 + 1.7 * groves)).clamp(0.0, 1.0)
-        });
-        Self { north_west, spacing_m, stocking }
-    }
-
-    /// The chance of a tree on a wooded spot.
-    fn stocking(&self, point: DVec2) -> f64 {
-        let at = (point - self.north_west) / self.spacing_m;
-        self.stocking.linear(at.x, at.y, |&stocking| stocking)
-    }
 }
 
 /// What lies over the grass, in premultiplied sRGB: winter, leaf litter, a mown pad, and the shade that
 /// sets the margin apart.
-fn cover(layers: &Layers, groves: &Groves, point: DVec2) -> [u8; 4] {
+fn cover(layers: &Layers, woods: &Woods, point: DVec2) -> [u8; 4] {
     let ground = layers.ground();
     let washes = [
         ([142.0, 120.0, 84.0], 0.7 * f64::from(ground.settings().woodland.leaf_off)),
-        ([74.0, 88.0, 44.0], 0.75 * layers.woodland(point) * groves.stocking(point)),
+        ([74.0, 88.0, 44.0], 0.75 * layers.woodland(point) * woods.stocking(point)),
         ([128.0, 142.0, 74.0], 0.65 * layers.pad(point)),
         ([70.0, 86.0, 80.0], 0.62 * f64::from(!ground.grid().is_playable(ground.tile_at(point)))),
     ];

@@ -3,12 +3,13 @@
 use egui::{Align2, Color32, Ui};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use quell::hex::Tile;
+use quell::layers::cover::Cover;
 
 use super::overlay::Overlay;
 use super::{BoardMode, marks};
 use crate::View;
 use crate::app::Desk;
-use crate::render::{Palette, Scene, Tint, lifted};
+use crate::render::{Scene, Tint, lifted};
 use crate::ui::picture::Picture;
 use crate::ui::viewport::Pointer;
 use crate::ui::{legend, theme};
@@ -17,14 +18,14 @@ impl BoardMode {
     pub fn view(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let Some(overlay) = &self.overlays.latest else { return };
         let laid = &overlay.want.laid;
-        let palette = desk.look.palette(laid.settings(), &overlay.ground.block).close_up();
+        let cover = Cover::of_board(laid.seed, laid.settings());
         let (scene, scenery) = match (&overlay.tiles, &self.sceneries.latest) {
             (Some(tiles), _) => {
-                let scene = Scene::new(overlay.ground.clone(), Palette::PRAIRIE);
+                let scene = Scene::new(overlay.ground.clone(), &cover);
                 (Scene { tiles: Some(tiles.clone()), strokes: vec![overlay.strokes.clone()], ..scene }, None)
             }
             (None, Some(scenery)) => {
-                let mut scene = Scene::new(scenery.ground.clone(), palette);
+                let mut scene = Scene::new(scenery.ground.clone(), &cover);
                 scene.tint =
                     desk.look.false_colour().map_or(Tint::Paint(scenery.paint.clone()), Tint::heights);
                 scene.strokes = vec![overlay.strokes.clone(), scenery.creeks.clone()];
@@ -41,7 +42,8 @@ impl BoardMode {
                 self.walker.steer(ui, response, scenery, self.fast_forward)
             });
             if !desk.bare {
-                self.walker.instruments(ui, &picture, scenery);
+                self.walker.instruments(ui, &picture);
+                self.walker.pointer(ui, &picture, scenery);
             }
             return;
         }

@@ -1,33 +1,31 @@
-//! Walking the board at eye height and Tobler's pace.
+//! Walking the board: what is underfoot and in the way, and the pointer.
 
-use egui::{Align2, Color32, Key, Response, Ui, vec2};
-use glam::{DVec2, Vec2, Vec3Swizzles};
-use quell::ground::{EYE_M, speed_km_h};
+use egui::{Align2, Color32, Key, Ui, vec2};
+use glam::{DVec2, Vec2};
 use quell::hex::Tile;
 use quell::layout::Kind;
 use quell::pipeline::board::Board;
 
 use super::scenery::Scenery;
-use crate::camera::{Pose, direction};
-use crate::render::lifted;
 use crate::ui::picture::Picture;
 use crate::ui::{legend, theme};
+use crate::walk::{Footing, Walker};
 
-/// Strides are no longer than this, so that fast-forward follows the slope.
-const STRIDE_M: f32 = 1.0;
+impl Footing for Scenery {
+    fn height_m(&self, position: Vec2) -> f32 {
+        self.height_m(position).max(self.landmarks.deck_m(position).unwrap_or(f32::MIN))
+    }
 
-#[derive(Clone, Debug, Default)]
-pub struct Walker {
-    pub at: Vec2,
-    /// Radians clockwise from north.
-    bearing: f32,
-    elevation: f32,
-    /// Time on foot, at the true pace.
-    seconds: f32,
-    walked_m: f32,
-    speed_km_h: f32,
-    /// What is in the way.
-    obstacle: Option<&'static str>,
+    fn slope(&self, from: Vec2, to: Vec2) -> f32 {
+        let [from_m, to_m] = [from, to].map(|at| self.laid.ground.height_m(at.as_dvec2()));
+        (to_m - from_m) as f32 / from.distance(to)
+    }
+
+    fn obstacle(&self, from: Vec2, to: Vec2, heading: Vec2) -> Option<&'static str> {
+        let ground = &self.laid.ground;
+        let off_board = !ground.grid().is_playable(ground.tile_at(to.as_dvec2()));
+        off_board.then_some("The board ends here").or(self.landmarks.obstacle([from, to + heading]))
+    }
 }
 
 impl Walker {
@@ -55,84 +53,8 @@ impl Walker {
         self.elevation = if node.key { 0.25 } else { 0.0 };
     }
 
-    /// Follows the keys and the mouse.
-    pub fn steer(&mut self, ui: &Ui, response: &Response, scenery: &Scenery, fast_forward: f32) -> Pose {
-        let typing = ui.ctx().egui_wants_keyboard_input();
-        let held = |keys: &[Key]| {
-            f32::from(
-                !typing
-                    && ui.input(|input| {
-                        !input.modifiers.command && keys.iter().any(|&key| input.key_down(key))
-                    }),
-            )
-        };
-        let ahead = held(&[Key::W, Key::ArrowUp]) - held(&[Key::S, Key::ArrowDown]);
-        let aside = held(&[Key::D]) - held(&[Key::A]);
-        let turn = held(&[Key::ArrowRight]) - held(&[Key::ArrowLeft]);
-        let (seconds, hurry) = ui.input(|input| (input.stable_dt.min(0.5), input.modifiers.shift));
-        self.bearing += 1.6 * turn * seconds + 0.004 * response.drag_delta().x;
-        self.elevation = (self.elevation - 0.004 * response.drag_delta().y).clamp(-1.3, 1.3);
-
-        let facing = direction(self.bearing, 0.0).xz();
-        (self.speed_km_h, self.obstacle) = (0.0, None);
-        if let Some(heading) = (facing * ahead + facing.perp() * aside).try_normalize() {
-            self.walk(scenery, heading, if hurry { seconds * fast_forward } else { seconds });
-        }
-        if ahead != 0.0 || aside != 0.0 || turn != 0.0 {
-            ui.ctx().request_repaint();
-        }
-        let underfoot_m =
-            scenery.height_m(self.at).max(scenery.landmarks.deck_m(self.at).unwrap_or(f32::MIN));
-        Pose {
-            eye: lifted(self.at, underfoot_m + EYE_M as f32),
-            forward: direction(self.bearing, self.elevation),
-            field: 1.0,
-            aspect: response.rect.aspect_ratio(),
-            focus_m: 100.0,
-            exaggeration: 1.0,
-            on_foot: true,
-        }
-    }
-
-    fn walk(&mut self, scenery: &Scenery, heading: Vec2, mut seconds: f32) {
-        let ground = &scenery.laid.ground;
-        while seconds > 1e-6 {
-            let slope = (ground.height_m((self.at + heading * STRIDE_M).as_dvec2())
-                - ground.height_m(self.at.as_dvec2()))
-                / f64::from(STRIDE_M);
-            let speed_m_s = speed_km_h(slope) as f32 / 3.6;
-            let spent = seconds.min(STRIDE_M / speed_m_s);
-            let to = self.at + heading * speed_m_s * spent;
-            let off_board = !ground.grid().is_playable(ground.tile_at(to.as_dvec2()));
-            self.obstacle = off_board
-                .then_some("The board ends here")
-                .or(scenery.landmarks.obstacle([self.at, to + heading]));
-            if self.obstacle.is_some() {
-                return;
-            }
-            (self.at, self.speed_km_h) = (to, 3.6 * speed_m_s);
-            self.walked_m += speed_m_s * spent;
-            self.seconds += spent;
-            seconds -= spent;
-        }
-    }
-
-    /// The pace, and while its key is held, the pointer to the nearest node.
-    pub fn instruments(&self, ui: &Ui, picture: &Picture, scenery: &Scenery) {
-        let time = format!("{}:{:02}", self.seconds as u32 / 60, self.seconds as u32 % 60);
-        let pace = format!("{:.1} km/h", self.speed_km_h);
-        legend::read_out(
-            ui,
-            picture.rect(),
-            &[
-                ("Pace", pace),
-                ("Walked", theme::length(self.walked_m.round().into())),
-                ("Time on foot", time),
-            ],
-        );
-        if let Some(obstacle) = self.obstacle {
-            picture.tag(picture.rect().center(), Align2::CENTER_CENTER, obstacle, theme::TEXT);
-        }
+    /// While its key is held, the pointer to the nearest node.
+    pub fn pointer(&self, ui: &Ui, picture: &Picture, scenery: &Scenery) {
         let asked = ui.input(|input| input.key_down(Key::Space)) && !ui.ctx().egui_wants_keyboard_input();
         let nearest = scenery.laid.layout.nearest_node(&scenery.laid.ground, self.at.as_dvec2());
         let Some(nearest) = nearest.filter(|_| asked) else { return };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Slider, Ui};
 use quell::io::export::{Options, Subject, Target, export};
 use quell::io::{self, Output, Project};
+use quell::settings::Edges;
 use quell::stage::Stage;
 use quell::world::World;
 use quell::{Error, Result};
@@ -64,9 +65,14 @@ impl Dialog {
         Self::Save(Saving { mode, folder: folder.display().to_string(), export: None, then })
     }
 
-    /// It starts with the detail that is on screen.
+    /// It starts with the detail that is on screen, or for a region as much of that as an engine's usual size can hold.
     pub fn export(desk: &Desk) -> Self {
-        let (mode, detail) = (desk.view.mode(), desk.detail());
+        const MOST_CELLS: usize = 5760;
+        let (mode, project) = (desk.view.mode(), &desk.document.state.project);
+        let (side, wraps) =
+            (project.size().0.max(project.size().1), project.request.settings.region.edges == Edges::Wrap);
+        let fitting = if wraps { 0 } else { (MOST_CELLS / side).max(1).ilog2() };
+        let detail = if mode == Mode::Region { desk.detail().min(fitting) } else { desk.detail() };
         let folder = Path::new("out").join("export").display().to_string();
         Self::Save(Saving {
             mode,
@@ -184,7 +190,11 @@ fn export_options(ui: &mut Ui, options: &mut Options, mode: Mode) {
         }
     });
     if mode != Mode::Stage {
-        theme::slider(ui, "Export detail", Slider::new(&mut options.detail, 0..=6).suffix(" doublings"));
+        theme::slider(
+            ui,
+            "Export detail",
+            Slider::new(&mut options.detail, 0..=6).custom_formatter(theme::doublings),
+        );
     }
     if options.target.takes_any_shape() {
         any_shape(ui, options);

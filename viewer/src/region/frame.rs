@@ -33,26 +33,11 @@ impl Numbers {
         before: Option<Raster<i32>>,
         most_cells: usize,
     ) -> Self {
-        Self::of(Arc::new(region), flooded, before, Vec2::ZERO, most_cells)
-    }
-
-    /// A finer region over the same footprint as one with cells of `coarse_m`.
-    pub fn detailed(region: Arc<Region>, coarse_m: f64, most_cells: usize) -> Self {
-        let (flooded, origin_m) = (region.heights.map(|_| false), (region.cell_m - coarse_m) / 2.0);
-        Self::of(region, flooded, None, Vec2::splat(origin_m as f32), most_cells)
-    }
-
-    fn of(
-        region: Arc<Region>,
-        flooded: Raster<bool>,
-        before: Option<Raster<i32>>,
-        origin: Vec2,
-        most_cells: usize,
-    ) -> Self {
+        let region = Arc::new(region);
         let (width, height) = region.heights.size();
         let stride = stride(&region.heights, most_cells);
         let size = [width, height].map(|side| side.div_ceil(stride) as u32);
-        let mut block = Block::of(&region.heights, (region.cell_m * stride as f64) as f32, origin);
+        let mut block = Block::of(&region.heights, (region.cell_m * stride as f64) as f32, Vec2::ZERO);
         block.size = size;
         if let Some(level_m) = region.sea_level_m() {
             block = block.flooded_to(level_m as f32 + 0.01);
@@ -133,6 +118,14 @@ impl Numbers {
         cells::height_m(&self.region.heights, self.grid_at(position))
     }
 
+    /// The height of the ground or of any water over it, at the nearest cell. It is NaN where there is no data.
+    pub fn surface_m(&self, position: Vec2) -> f32 {
+        let cell = self.cell_at(position);
+        let depth_m = self.region.water.as_ref().map_or(0.0, |depths| fixed::to_metres(depths[cell]));
+        let surface_m = (self.region.height_m(cell.0, cell.1) + depth_m) as f32;
+        if surface_m < self.block.low_m { self.block.low_m } else { surface_m }
+    }
+
     /// The slope of the ground round a cell, as the slope view draws it.
     pub fn slope(&self, (x, y): Cell) -> f64 {
         let height_m =
@@ -187,7 +180,7 @@ pub fn stride<T>(cells: &Raster<T>, most_cells: usize) -> usize {
         let [width, height] = [cells.width(), cells.height()].map(|side| side.div_ceil(stride));
         width * height <= most_cells && width.max(height) <= 8192
     };
-    (1..).find(fits).expect("one cell fits")
+    (0..).map(|halvings| 1 << halvings).find(fits).expect("one cell fits")
 }
 
 /// Sends the cells that are drawn to the device.
@@ -216,7 +209,9 @@ mod tests {
         (request.settings.region.width, request.settings.region.height, request.settings.erosion.passes) =
             (8200, 21, 1);
         let region = Eroder::new(Backend::Cpu).erode(&request).unwrap().region;
-        let numbers = Numbers::detailed(region, 33.0, usize::MAX);
+        let flooded = region.heights.map(|_| false);
+        let numbers =
+            Numbers::new(Snapshot { region: Arc::unwrap_or_clone(region), flooded }, None, usize::MAX);
         assert_eq!((numbers.block.size, numbers.block.cell_m), ([4100, 11], 66.0));
         let (flow, areas) = numbers.drainage();
         let mut links = 0;

@@ -1,10 +1,12 @@
 //! The region: erosion as it runs, its data views, brushes and plots.
 
 mod brush;
+mod close_up;
 mod fields;
 mod frame;
 mod kernels;
 mod live;
+mod on_foot;
 mod panel;
 mod playhead;
 mod plots;
@@ -17,12 +19,11 @@ use egui::Ui;
 use quell::Result;
 use quell::erosion::Field;
 use quell::erosion::gpu::Gpu;
-use quell::io::Project;
-use quell::layers::detail;
 use quell::pipeline::Backend;
 
 use self::{
     brush::Brush,
+    close_up::CloseUps,
     kernels::Kernels,
     playhead::Playhead,
     plots::Plots,
@@ -35,29 +36,16 @@ pub use self::{
 use crate::app::Desk;
 use crate::board::Laid;
 use crate::cells::Cell;
-use crate::render::{Ground, Segment};
+use crate::render::Segment;
 use crate::shared::Shared;
 use crate::ui::viewport::Viewport;
+use crate::walk::Walker;
 use crate::worker::Worker;
 use crate::{Args, View};
 
-#[derive(Clone, PartialEq)]
-struct DetailWant {
-    project: Shared<Project>,
-    of: Shared<Numbers>,
-    levels: u32,
-    gpu: Option<Shared<Gpu>>,
-}
-
-struct Detail {
-    want: DetailWant,
-    numbers: Shared<Numbers>,
-    ground: Ground,
-}
-
 pub struct RegionMode {
     runs: Worker<runner::Want, Frame>,
-    details: Worker<DetailWant, Detail>,
+    close_ups: CloseUps,
     kernels: Kernels,
     /// The kernels that work may use now.
     gpu: Option<Shared<Gpu>>,
@@ -79,29 +67,17 @@ pub struct RegionMode {
     show_board: bool,
     board_strokes: Option<(Shared<Laid>, Shared<Vec<Segment>>)>,
     viewport: Viewport,
+    /// Whoever is on foot, while that view is shown.
+    walker: Option<Walker>,
     pointer_over: bool,
 }
 
 impl RegionMode {
     pub fn new(desk: &Desk, args: &Args) -> Result<Self> {
-        let (mut runner, graphics) = (Runner::new(&desk.graphics), desk.graphics.clone());
-        let details = Worker::spawn(&desk.context, move |want: DetailWant, hatch| {
-            let (request, coarse) = (&want.project.request, &want.of.region);
-            let mut erode = erode_while_wanted(want.gpu.as_ref(), hatch);
-            let fine = detail::region(
-                request.seed,
-                &request.settings,
-                &request.inputs,
-                coarse,
-                want.levels,
-                &mut erode,
-            )?;
-            let numbers = Numbers::detailed(fine, coarse.cell_m, graphics.most_cells);
-            Ok(Detail { ground: numbers.upload(&graphics), numbers: numbers.into(), want: want.clone() })
-        });
+        let mut runner = Runner::new(&desk.graphics);
         Ok(Self {
             runs: Worker::spawn(&desk.context, move |want, hatch| runner.make(want, hatch)),
-            details,
+            close_ups: CloseUps::new(&desk.context),
             kernels: Kernels::new(&desk.graphics, &desk.context, args.shaders.clone())?,
             gpu: None,
             playhead: Playhead::default(),
@@ -117,6 +93,7 @@ impl RegionMode {
             show_board: !args.no_board,
             board_strokes: None,
             viewport: Viewport::new(0.68, 6.0),
+            walker: None,
             pointer_over: false,
         })
     }
@@ -147,7 +124,7 @@ impl RegionMode {
 
     pub fn busy(&self) -> bool {
         self.runs.busy()
-            || self.details.busy()
+            || self.close_ups.busy()
             || self.kernels.busy()
             || self.brush.stroke.is_some()
             || self.playhead.playing
@@ -165,7 +142,7 @@ impl RegionMode {
 
     /// Why the region is drawn without the detail that was asked for.
     pub fn detail_failure(&self, desk: &Desk) -> Option<&String> {
-        self.details.failure.as_ref().filter(|_| desk.view == View::Region && desk.detail() > 0)
+        self.close_ups.failure().filter(|_| matches!(desk.view, View::Region | View::Foot))
     }
 
     pub fn compile_error(&self) -> Option<&str> {
@@ -181,7 +158,7 @@ impl RegionMode {
     /// Takes in what the threads have made.
     pub fn collect(&mut self) {
         self.kernels.collect();
-        self.details.collect();
+        self.close_ups.collect();
         if self.runs.collect()
             && let Some(frame @ Frame { outcome: Some(outcome), .. }) = &self.runs.latest
         {
@@ -197,7 +174,7 @@ impl RegionMode {
         }
     }
 
-    /// Asks for the pass, and the detail, that should be shown.
+    /// Asks for the pass that should be shown.
     pub fn erode(&mut self, ui: &Ui, desk: &mut Desk, needed: bool) {
         if desk.view.mode() != crate::Mode::Region {
             self.playhead.seek(None);
@@ -238,21 +215,6 @@ impl RegionMode {
             stops,
             profile: self.show_plots,
         });
-        // Detail waits for the end of a drag, and leaves the cores to the preview.
-        if let Some(frame) = self
-            .current(desk)
-            .filter(|_| desk.view == View::Region && !ui.input(|input| input.pointer.any_down()))
-            && let levels @ 1.. = desk.detail()
-            && self.detail(desk).is_none()
-        {
-            let want = DetailWant {
-                project: frame.project.clone(),
-                of: frame.numbers.clone(),
-                levels,
-                gpu: self.gpu(),
-            };
-            self.details.ask(want);
-        }
     }
 
     /// The fields that the Fields view can show: the region's own, and every map.
@@ -265,12 +227,6 @@ impl RegionMode {
     fn shown_field(&self) -> Field {
         let is_on = |field: &Field| self.showable_fields().any(|showable| showable == *field);
         self.field.into_iter().chain([Field::Water]).find(is_on).unwrap_or(Field::Height)
-    }
-
-    /// The detail of the last finished run, at the level that is wanted.
-    fn detail(&self, desk: &Desk) -> Option<&Detail> {
-        let (frame, detail) = (self.finished()?, self.details.latest.as_ref()?);
-        (detail.want.of == frame.numbers && detail.want.levels == desk.detail()).then_some(detail)
     }
 
     /// Whether a stroke is under way, or is still to be put in the document.

@@ -3,13 +3,15 @@
 use egui::Ui;
 use glam::{Vec3, Vec3Swizzles};
 use quell::fixed;
+use quell::layers::cover::Cover;
 
+use super::close_up::CloseUps;
 use super::plots::Plots;
 use super::{Frame, Numbers, RegionMode, panel, windows};
 use crate::View;
 use crate::app::Desk;
 use crate::board::{self, Laid};
-use crate::render::{Block, Datum, Scale, Scene, Tint};
+use crate::render::{Block, Datum, Scale, Scene, Tint, lifted};
 use crate::shared::Shared;
 use crate::ui::legend::{self, Legend};
 use crate::ui::theme;
@@ -23,11 +25,7 @@ impl RegionMode {
         }
         let pinned = self.pinned.as_ref().filter(|_| self.show_pinned);
         let Some(frame) = pinned.or(self.frame()).cloned() else { return };
-        let (mut ground, mut numbers) = (frame.ground.clone(), frame.numbers.clone());
-        let plain = desk.view == View::Region && self.brush.tool.is_none() && !self.show_plots;
-        if let Some(detail) = self.detail(desk).filter(|detail| plain && detail.want.of == frame.numbers) {
-            (ground, numbers) = (detail.ground.clone(), detail.numbers.clone());
-        }
+        let (mut ground, numbers) = (frame.ground.clone(), frame.numbers.clone());
         // A run is shown against the heights that it will reach, so that colours and camera hold still.
         if let Some(end) = self
             .finished()
@@ -35,11 +33,45 @@ impl RegionMode {
         {
             ground.block.high_m = ground.block.high_m.max(end.ground.block.high_m);
         }
-        let palette = desk.look.palette(&frame.project.request.settings, &ground.block);
+        let cover = Cover::new(frame.project.request.seed, &frame.project.request.settings);
         let (tint, legend) = self.colouring(desk, &frame, &ground.block);
         let rivers = frame.map.is_none()
-            && matches!(desk.view, View::Region | View::Height | View::Area | View::Basins | View::Windows);
-        let mut scene = Scene { tint, rivers, ..Scene::new(ground, palette) };
+            && matches!(
+                desk.view,
+                View::Region | View::Foot | View::Height | View::Area | View::Basins | View::Windows
+            );
+        let is_plain = tint == Tint::Natural && self.brush.tool.is_none() && !self.show_plots;
+        let has_detail = desk.view == View::Foot || (desk.view == View::Region && is_plain);
+        let has_detail = has_detail && frame.outcome.is_some();
+        let tiles = self.close_ups.of(&frame).filter(|_| has_detail);
+        let height_m = |at| {
+            let coarse_m = numbers.height_m(at);
+            tiles
+                .as_ref()
+                .and_then(|tiles| tiles.height_m(at))
+                .filter(|_| !coarse_m.is_nan())
+                .unwrap_or(coarse_m)
+        };
+        // Detail waits while a slider is dragged, and leaves the cores to the preview.
+        let waits =
+            ui.input(|input| input.pointer.any_down()) && !self.pointer_over && desk.view == View::Region;
+        let mut scene = Scene { tint, rivers, ..Scene::new(ground, &cover) };
+        let add_detail = |close_ups: &mut CloseUps, desk: &mut Desk| {
+            let finest = desk.detail();
+            desk.shot
+                .iter_mut()
+                .filter(|_| has_detail)
+                .for_each(|shot| close_ups.add_to(shot, &frame, finest, waits));
+        };
+        if desk.view == View::Foot {
+            self.walk(ui, desk, scene, &height_m);
+            return add_detail(&mut self.close_ups, desk);
+        }
+        if let Some(walker) = self.walker.take() {
+            self.viewport.focus(lifted(walker.at, height_m(walker.at)), f32::MAX);
+        }
+        self.viewport.nearest_m =
+            has_detail.then(|| 16.0 * numbers.region.cell_m as f32 / (1 << desk.detail()) as f32);
 
         let laid = laid.filter(|laid| laid.want.region.as_ref() == Some(&frame.numbers));
         let board =
@@ -68,8 +100,9 @@ impl RegionMode {
             _ if self.show_plots || desk.view == View::Windows => Pointer::Picks,
             _ => Pointer::Focuses,
         };
-        let picture = self.viewport.show(ui, desk, scene, pointer, &|at| numbers.height_m(at));
-        self.pointer_over = picture.response.hovered();
+        let picture = self.viewport.show(ui, desk, scene, pointer, &height_m);
+        add_detail(&mut self.close_ups, desk);
+        self.pointer_over = picture.response.hovered() || picture.response.dragged();
         let mut figures = picture.hovered.map(|place| self.read_out(desk.view, &frame, &numbers, place));
         if pointer == Pointer::Paints {
             self.brush.follow(ui, &picture, &numbers);

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::colours::RAMP_STOPS;
 use super::uniform::uniform;
-use super::{Datum, Palette, Shot, Tint, lifted};
+use super::{CoverTable, Datum, Shot, Tint, lifted};
 
 /// Rivers are drawn from this drainage area up.
 const RIVER_M2: f32 = 200_000.0;
@@ -60,7 +60,11 @@ uniform! {
         tint_range: Vec2,
         on_foot: f32,
         rivers: f32,
-        palette: Palette,
+        has_tiles: f32,
+        /// How far the air is clear.
+        clear_m: f32,
+        padding: Vec2,
+        cover: CoverTable,
         ramp: [Vec4; RAMP_STOPS],
     }
 }
@@ -78,7 +82,11 @@ impl Globals {
             }
             _ => ([Vec4::ZERO; RAMP_STOPS], [0.0, 1.0]),
         };
-        let haze_m = if pose.on_foot { 1100.0 } else { 7.0 * across_m.max(pose.focus_m) };
+        let haze_m = if pose.on_foot && scene.ground.drainage.is_none() {
+            1100.0
+        } else {
+            7.0 * across_m.max(pose.focus_m)
+        };
         Self {
             view_projection: pose.view_projection(),
             shadow_projection,
@@ -89,7 +97,8 @@ impl Globals {
             right,
             lod_range,
             up,
-            lod_lift_m: (pose.eye.y - block.high_m * pose.exaggeration).max(0.0),
+            lod_lift_m: (pose.eye.y - block.high_m * pose.exaggeration)
+                .max(scene.close_up.as_ref().map_or(0.0, |it| it.clearance_m)),
             forward: pose.forward,
             haze_per_m: 1.0 / haze_m,
             origin: block.origin,
@@ -105,7 +114,10 @@ impl Globals {
             tint_range: tint_range.into(),
             on_foot: f32::from(pose.on_foot),
             rivers: f32::from(scene.rivers),
-            palette: scene.palette,
+            has_tiles: f32::from(scene.close_up.is_some()),
+            clear_m: 0.85 * pose.focus_m,
+            padding: Vec2::ZERO,
+            cover: scene.cover,
             ramp,
         }
     }

@@ -1,25 +1,27 @@
 //! Draws a [`Scene`] into a texture. It knows nothing of regions, boards or stages.
 
+mod close_up;
 mod colours;
+mod cover;
 mod globals;
 mod maps;
 mod noise;
 mod patches;
 mod pipelines;
 mod scene;
-mod shapes;
 mod sources;
 mod uniform;
 
 use glam::Vec3;
+pub use quell::layers::props::Shape;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
+use self::{close_up::Atlas, cover::CoverTable, globals::Globals, maps::Maps, pipelines::Pipelines};
 pub use self::{
-    colours::{Palette, Scale, nearly_largest},
+    close_up::{CloseUp, MOST_TILES, TILE_CELLS, TILE_MARGIN, TILE_TEXELS, Tile, TileId, Tiles},
+    colours::{Scale, nearly_largest},
     scene::*,
-    shapes::Shape,
 };
-use self::{globals::Globals, maps::Maps, pipelines::Pipelines};
 use crate::camera::Pose;
 use crate::graphics::Graphics;
 
@@ -63,6 +65,7 @@ pub struct Renderer {
     graphics: Graphics,
     pipelines: Pipelines,
     maps: Maps,
+    atlas: Atlas,
     globals: wgpu::Buffer,
     noise: wgpu::TextureView,
     samplers: [wgpu::Sampler; 2],
@@ -91,7 +94,7 @@ impl Renderer {
             })
         };
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-        let shadow_texels = if graphics.is_software() { 2048 } else { 4096 };
+        let shadow_texels = if graphics.is_hurried { 2048 } else { 4096 };
         let shadows = graphics.texture([shadow_texels; 2], pipelines::DEPTH, usage, [1, 1]);
         let shadows = shadows.create_view(&Default::default());
         let nearer = sampler(wgpu::AddressMode::ClampToEdge, Some(wgpu::CompareFunction::LessEqual));
@@ -99,6 +102,7 @@ impl Renderer {
         let indices = patches::indices();
         Self {
             maps: Maps::new(graphics),
+            atlas: Atlas::new(graphics),
             globals: graphics
                 .buffer(size_of::<Globals>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST),
             noise: noise::texture(graphics),
@@ -107,7 +111,14 @@ impl Renderer {
             shadow_group: graphics.bind(&pipelines.shadow_layout, (0..).zip(shadow_resources)),
             shadows,
             patch: (graphics.upload(&indices, BufferUsages::INDEX), indices.len() as u32),
-            shapes: Shape::ALL.map(|shape| counted(graphics, &shape.mesh())),
+            shapes: Shape::ALL.map(|shape| {
+                let corner = |it: quell::layers::props::Vertex| Corner {
+                    position: it.position,
+                    normal: it.normal,
+                    colour: it.colour,
+                };
+                counted(graphics, &Vec::from_iter(shape.mesh().into_iter().map(corner)))
+            }),
             tiles: counted::<Corner>(graphics, &[]),
             strokes: counted::<Segment>(graphics, &[]),
             target: Target::new(graphics, [1, 1]),
@@ -128,21 +139,31 @@ impl Renderer {
     fn render(&mut self, shot: &Shot) {
         self.upload_changes(shot);
         let graphics = &self.graphics;
-        let lod_range = if graphics.is_software() { 3.5 } else { 10.0 };
+        let lod_range = if graphics.is_hurried { 3.5 } else { 10.0 };
         let globals = Globals::new(shot, lod_range, self.shadows.texture().width());
         graphics.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
         let mut encoder = graphics.encoder();
         self.maps.update(graphics, &mut encoder, &self.globals, shot);
 
+        let (block, tiles) = (&shot.scene.ground.block, shot.scene.close_up.as_ref().map(|it| &*it.tiles));
+        let finest_cell_m =
+            tiles.map_or(f32::MAX, |it| TileId::side_m(it.levels[1], it.region_cell_m) / TILE_CELLS as f32);
+        let finest_quad = (finest_cell_m / block.cell_m).min(0.25);
+        let squares = patches::select(block, &shot.pose, globals.lod_range, globals.lod_lift_m, finest_quad);
+        let squares = counted(graphics, &self.atlas.place(graphics, block, tiles, &squares));
+
         let textures = self.maps.views().into_iter().chain([&self.noise]).map(BindingResource::TextureView);
         let resources = [self.globals.as_entire_binding()].into_iter().chain(textures);
         let resources = resources.chain(self.samplers.iter().map(BindingResource::Sampler));
+        let resources = resources.chain(self.atlas.views.iter().map(BindingResource::TextureView));
         let group = graphics.bind(&self.pipelines.scene_layout, (0..).zip(resources));
         let props = self.props_in_sight(shot);
         if !shot.scene.props.is_empty() {
             let mut pass = begin_pass(&mut encoder, &[], &self.shadows, 1.0, wgpu::StoreOp::Store);
             pass.set_bind_group(0, &group, &[]);
-            self.draw_props(&mut pass, &self.pipelines.shadow, &props);
+            let mut casting = props.clone();
+            casting[Shape::Tuft as usize].1 = 0;
+            self.draw_props(&mut pass, &self.pipelines.shadow, &casting);
         }
 
         let colour = wgpu::RenderPassColorAttachment {
@@ -164,9 +185,6 @@ impl Renderer {
             pass.set_vertex_buffer(0, self.tiles.0.slice(..));
             pass.draw(0..self.tiles.1, 0..1);
         } else {
-            let squares =
-                patches::select(&shot.scene.ground.block, &shot.pose, globals.lod_range, globals.lod_lift_m);
-            let squares = counted(graphics, &squares);
             pass.set_pipeline(&self.pipelines.ground);
             pass.set_index_buffer(self.patch.0.slice(..), wgpu::IndexFormat::Uint16);
             pass.set_vertex_buffer(0, squares.0.slice(..));
@@ -201,15 +219,29 @@ impl Renderer {
     /// The props that are seen or that throw a shadow into sight, by shape.
     fn props_in_sight(&self, shot: &Shot) -> [Counted; Shape::ALL.len()] {
         let (pose, sees) = (&shot.pose, shot.pose.frustum());
-        let leafy_heights = if self.graphics.is_software() { 11.0 } else { 24.0 };
+        // A prop's mesh goes by how many of its own heights away it is. A region has more trees than can be drawn.
+        let [near, middling, farthest] =
+            if self.graphics.is_hurried { [7.0, 25.0, 70.0] } else { [16.0, 70.0, 330.0] };
+        let is_region = shot.scene.close_up.is_some();
         let mut stances = Shape::ALL.map(|_| Vec::new());
-        for Prop { shape, stance } in shot.scene.props.iter().flat_map(|props| props.iter()) {
+        for &Prop { shape, stance } in shot.scene.props.iter().flat_map(|props| props.iter()) {
             let foot = pose.stretch(stance.foot);
-            let reach_m = 30.0 + stance.size.y / shot.sun.y.max(0.2);
-            if sees(foot - reach_m, foot + reach_m) {
-                let near = *shape == Shape::Oak && foot.distance(pose.eye) < leafy_heights * stance.size.y;
-                stances[if near { Shape::NearOak } else { *shape } as usize].push(*stance);
+            let reach_m = if shape == Shape::Tuft { 0.0 } else { 30.0 } + stance.size.y / shot.sun.y.max(0.2);
+            let away = foot.distance(pose.eye) / stance.size.y;
+            // Trees thin out toward the last, so that no line shows where they end.
+            if (is_region && away > farthest * (1.0 + 0.1 * stance.turn))
+                || !sees(foot - reach_m, foot + reach_m)
+            {
+                continue;
             }
+            let shape = match shape {
+                Shape::Oak if away < 1.5 * near => Shape::NearOak,
+                Shape::Pine if away < near => Shape::NearPine,
+                Shape::Oak if is_region && away > middling => Shape::FarOak,
+                Shape::Pine if is_region && away > middling => Shape::FarPine,
+                shape => shape,
+            };
+            stances[shape as usize].push(stance);
         }
         stances.map(|stances| counted(&self.graphics, &stances))
     }

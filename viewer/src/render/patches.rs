@@ -11,9 +11,6 @@ use super::{Block, Pose, lifted};
 /// Quads along a patch's side.
 pub const QUADS: u32 = 32;
 
-/// The finest quads are a quarter of a cell wide.
-const FINEST_CELLS: f32 = QUADS as f32 / 4.0;
-
 /// Triangles of one patch, with its ring of wall vertices.
 pub fn indices() -> Vec<u16> {
     let row = QUADS as u16 + 3;
@@ -21,8 +18,9 @@ pub fn indices() -> Vec<u16> {
     quads.flat_map(|at| [at, at + row, at + row + 1, at, at + row + 1, at + 1]).collect()
 }
 
-/// The patches in sight, nearest first, each as its north-west corner and side in cells.
-pub fn select(block: &Block, pose: &Pose, lod_range: f32, lod_lift_m: f32) -> Vec<Vec3> {
+/// The patches in sight, nearest first, each as its north-west corner and side in cells. No quad is under
+/// `finest_quad` cells wide.
+pub fn select(block: &Block, pose: &Pose, lod_range: f32, lod_lift_m: f32, finest_quad: f32) -> Vec<Vec3> {
     let last = block.extent_m() / block.cell_m;
     let heights = [block.base_m(pose.exaggeration), block.high_m + 0.1 * (block.high_m - block.low_m)];
     let [bottom, top] = heights.map(|height_m| height_m * pose.exaggeration);
@@ -35,7 +33,7 @@ pub fn select(block: &Block, pose: &Pose, lod_range: f32, lod_lift_m: f32) -> Ve
             continue;
         }
         let range_m = pose.eye.xz().distance(pose.eye.xz().clamp(low, high)).hypot(lod_lift_m);
-        if side > FINEST_CELLS && range_m < lod_range * side * block.cell_m {
+        if side > finest_quad * QUADS as f32 && range_m < lod_range * side * block.cell_m {
             let half = side / 2.0;
             open.extend([Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| (corner + step * half, half)));
         } else {
@@ -65,7 +63,7 @@ mod tests {
                 water_m: None,
             };
             let pose = Orbit::default().framed(&block, 1.0, 1.5).pose(1.0, 1.5);
-            let patches = select(&block, &pose, 6.0, pose.eye.y);
+            let patches = select(&block, &pose, 6.0, pose.eye.y, 0.25);
             assert_eq!(patches.iter().map(|patch| patch.z * patch.z).sum::<f32>(), (side - 1).pow(2) as f32);
             patches.len()
         });

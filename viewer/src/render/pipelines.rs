@@ -37,6 +37,11 @@ impl Pipelines {
             multisampled: false,
         };
         let filtered = texture(TextureSampleType::Float { filterable: true });
+        let layered = |filterable| BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let scene_layout = layout(&[
             BindingType::Buffer {
@@ -52,6 +57,10 @@ impl Pipelines {
             filtered,
             sampler,
             sampler,
+            layered(false),
+            layered(true),
+            layered(true),
+            layered(true),
         ]);
         let shadow_layout = layout(&[
             texture(TextureSampleType::Depth),
@@ -114,7 +123,7 @@ impl Pipelines {
                 cache: None,
             })
         };
-        let square = vertex_attr_array![0 => Float32x3];
+        let square = vertex_attr_array![0 => Float32x3, 1 => Float32x4];
         let corner = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4];
         let stance = vertex_attr_array![3 => Float32x3, 4 => Float32x2, 5 => Float32, 6 => Unorm8x4];
         let segment =

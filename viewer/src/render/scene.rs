@@ -3,9 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use egui::Color32;
 use glam::{Vec2, Vec3};
+use quell::layers::cover::Cover;
+use quell::layers::props::{self, Shape};
 use quell::{Raster, fixed};
 
-use super::{Palette, Scale, Shape};
+use super::{CloseUp, CoverTable, Scale};
 use crate::shared::Shared;
 
 /// Where a height field lies, in metres east and south, and how high it reaches.
@@ -155,6 +157,12 @@ impl Prop {
     }
 }
 
+impl From<props::Prop> for Prop {
+    fn from(props::Prop { shape, point, height_m, size, turn, colour: [r, g, b] }: props::Prop) -> Self {
+        Self::new(shape, lifted(point.as_vec2(), height_m), size, turn, Color32::from_rgb(r, g, b))
+    }
+}
+
 /// What a stroke is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
@@ -222,7 +230,8 @@ pub fn lifted(position: Vec2, height_m: f32) -> Vec3 {
 pub struct Scene {
     pub ground: Ground,
     pub tint: Tint,
-    pub palette: Palette,
+    pub cover: CoverTable,
+    pub close_up: Option<CloseUp>,
     /// Whether to draw rivers from the drainage.
     pub rivers: bool,
     /// Triangles to draw in place of the ground, which still shades them.
@@ -232,11 +241,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(ground: Ground, palette: Palette) -> Self {
+    pub fn new(ground: Ground, cover: &Cover) -> Self {
         Self {
             ground,
             tint: Tint::Natural,
-            palette,
+            cover: CoverTable::new(cover),
+            close_up: None,
             rivers: false,
             tiles: None,
             props: vec![],

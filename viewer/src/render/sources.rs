@@ -2,10 +2,11 @@
 
 use quell::erosion::{flow, gpu};
 use quell::fixed;
+use quell::layers::cover::{Factor, Layer};
 
 use super::colours::RAMP_STOPS;
 use super::globals::{Globals, TINTS};
-use super::{Material, NO_WATER_M, Palette, noise, patches};
+use super::{CoverTable, Material, NO_WATER_M, TILE_TEXELS, cover, noise, patches};
 
 /// The compute shaders that prepare the ground.
 pub fn derive() -> String {
@@ -17,6 +18,8 @@ pub fn draw() -> String {
     prelude()
         + include_str!("../../shaders/lighting.wgsl")
         + include_str!("../../shaders/sky.wgsl")
+        + include_str!("../../shaders/cover.wgsl")
+        + include_str!("../../shaders/tiles.wgsl")
         + include_str!("../../shaders/ground.wgsl")
         + include_str!("../../shaders/solids.wgsl")
         + include_str!("../../shaders/strokes.wgsl")
@@ -34,13 +37,20 @@ fn prelude() -> String {
         ("RAMP_STOPS", format!("{RAMP_STOPS}u")),
         ("PATCH_QUADS", format!("{}u", patches::QUADS)),
         ("NOISE_TEXELS", format!("{}.0", noise::TEXELS)),
+        ("TILE_TEXELS", format!("{TILE_TEXELS}.0")),
+        ("CONDITIONS_A_RULE", format!("{}u", cover::CONDITIONS_A_RULE)),
         ("MATERIAL_INK", format!("{}u", Material::Ink as u32)),
         ("MATERIAL_WATER", format!("{}u", Material::Water as u32)),
     ];
     let constants = constants.iter().map(|(name, value)| format!("const {name} = {value};\n"));
     let tints = TINTS.iter().enumerate().map(|(code, name)| format!("const TINT_{name} = {code}u;\n"));
-    let structs = [Palette::declaration(), Globals::declaration()];
-    constants.chain(tints).chain(structs).collect::<String>() + include_str!("../../shaders/globals.wgsl")
+    let code =
+        |kind: &str, name: String, code: u8| format!("const {kind}_{} = {code}u;\n", name.to_uppercase());
+    let factors = Factor::ALL.map(|factor| code("FACTOR", format!("{factor:?}"), factor as u8));
+    let layers = Layer::ALL.map(|layer| code("LAYER", layer.name().into(), layer as u8));
+    let structs = [CoverTable::declaration(), Globals::declaration()];
+    constants.chain(tints).chain(factors).chain(layers).chain(structs).collect::<String>()
+        + include_str!("../../shaders/globals.wgsl")
 }
 
 #[cfg(test)]

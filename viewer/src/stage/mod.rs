@@ -10,12 +10,13 @@ use quell::stage::{Archetype, JOURNEY, ObstacleKind, Plan, Stage};
 use self::scenery::{CORRIDOR, GATEWAY, PEN_FLOOR, Scenery, flat};
 use crate::app::Desk;
 use crate::cells;
-use crate::render::{Palette, Scene, Tint, lifted};
+use crate::render::{Scene, Tint, lifted};
 use crate::shared::Shared;
 use crate::ui::legend::{self, Legend};
 use crate::ui::viewport::{Pointer, Viewport};
 use crate::ui::{pressed, theme};
 use crate::worker::Worker;
+use quell::layers::cover::Cover;
 
 #[derive(Clone, PartialEq)]
 struct Want {
@@ -128,10 +129,8 @@ impl StageMode {
     pub fn view(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let Some(scenery) = &self.stages.latest else { return };
         let (stage, block) = (&scenery.stage, scenery.ground.block);
-        // Rock shows where the flock cannot climb.
-        let palette = desk.look.chosen_palette().unwrap_or(Palette::PASTURE);
         let mut scene =
-            Scene::new(scenery.ground.clone(), palette.rocky_from(stage.settings.stage.max_slope as f32));
+            Scene::new(scenery.ground.clone(), &Cover::of_stage(stage.plan.seed, &stage.settings));
         scene.tint = Tint::Paint(scenery.paints[usize::from(self.show_corridor)].clone());
         scene.props = vec![scenery.props.clone()];
         scene.strokes.extend(self.show_corridor.then(|| scenery.corridor.clone()));

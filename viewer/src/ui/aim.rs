@@ -10,7 +10,7 @@ use crate::render::{Block, lifted};
 pub struct Aim {
     bearing: f32,
     /// With none, the mode chooses.
-    dip: Option<f32>,
+    pub(super) dip: Option<f32>,
     zoom: f32,
     /// The target, in shares of the block from its north-west corner.
     target: Option<Vec2>,

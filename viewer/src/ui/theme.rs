@@ -151,3 +151,8 @@ pub fn capitalised(name: &str) -> String {
 pub fn help(value: impl clap::ValueEnum) -> String {
     value.to_possible_value().and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
 }
+
+/// A count of doublings, in words, for a slider.
+pub fn doublings(count: f64, _: std::ops::RangeInclusive<usize>) -> String {
+    format!("{count} doubling{}", if count == 1.0 { "" } else { "s" })
+}

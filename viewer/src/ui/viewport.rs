@@ -3,6 +3,7 @@
 use egui::{Align2, Key, PointerButton, Rect, Response, Ui};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::aim::Aim;
 use super::legend;
 use super::picture::Picture;
 use crate::app::Desk;
@@ -24,6 +25,8 @@ pub enum Pointer {
 pub struct Viewport {
     /// The part of the ground that is framed at first, if not all: its north-west and south-east corners.
     pub subject: Option<[Vec2; 2]>,
+    /// How near the camera may come, if nearer than a few cells.
+    pub nearest_m: Option<f32>,
     /// How the mode likes to be seen: how far down, and the most that low ground is raised unasked.
     dip: f32,
     most_exaggeration: f32,
@@ -35,13 +38,34 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(dip: f32, most_exaggeration: f32) -> Self {
-        Self { subject: None, dip, most_exaggeration, orbit: Orbit::default(), goal: None, explored: None }
+        Self {
+            subject: None,
+            nearest_m: None,
+            dip,
+            most_exaggeration,
+            orbit: Orbit::default(),
+            goal: None,
+            explored: None,
+        }
     }
 
     /// Glides to a place, and no farther from it than `distance_m`.
     pub fn focus(&mut self, place: Vec3, distance_m: f32) {
         self.goal =
             Some(Orbit { target: place, distance_m: distance_m.min(self.orbit.distance_m), ..self.orbit });
+    }
+
+    /// Where the camera looks, or would at first, and how far up from level a walker who starts there should look.
+    pub fn looked_at(&self, aim: Aim, block: &Block, height_m: &dyn Fn(Vec2) -> f32) -> (Orbit, f32) {
+        match self.explored {
+            Some(_) => (self.goal.unwrap_or(self.orbit), 0.0),
+            None => (aim.orbit(self.dip, block, 1.0, 1.5, height_m), -aim.dip.unwrap_or(0.0)),
+        }
+    }
+
+    fn nearest_m(&self, block: &Block) -> f32 {
+        let few_cells_m = 4.0 * block.cell_m.min(block.extent_m().length() / 20.0);
+        self.nearest_m.map_or(few_cells_m, |nearest_m| nearest_m.min(few_cells_m))
     }
 
     /// Shows a scene. `height_m` is the ground's height at a position, or NaN.
@@ -119,7 +143,7 @@ impl Viewport {
             slide.x += scroll.x;
             let factor = pinch * (scroll.y * 0.003).exp();
             if factor != 1.0 {
-                self.orbit.zoom(factor, hovered.unwrap_or(self.orbit.target), block);
+                self.orbit.zoom(factor, hovered.unwrap_or(self.orbit.target), block, self.nearest_m(block));
             }
         }
         let slide = slide / response.rect.size() * 2.0;
@@ -129,7 +153,7 @@ impl Viewport {
         }
         match hovered {
             Some(place) if response.double_clicked() && pointer != Pointer::Paints => {
-                self.focus(place, (self.orbit.distance_m / 2.5).max(4.0 * block.cell_m));
+                self.focus(place, (self.orbit.distance_m / 2.5).max(self.nearest_m(block)));
             }
             Some(place) if response.clicked() && pointer == Pointer::Focuses => self.focus(place, f32::MAX),
             _ => {}

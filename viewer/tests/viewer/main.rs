@@ -49,6 +49,8 @@ fn main() -> std::process::ExitCode {
         text::names_in_any_script_are_drawn_in_reading_order,
         faults::a_lost_device_loses_no_work,
         faults::an_adapter_too_weak_for_the_kernels_leaves_erosion_to_the_cpu,
+        views::the_land_has_the_colours_of_its_export,
+        views::detail_is_made_round_the_camera_and_can_be_walked_on,
         views::false_colour_is_of_absolute_height,
         views::each_region_view_draws_its_data,
         views::each_board_view_draws_its_data,

@@ -4,6 +4,8 @@ use std::process::Command;
 
 use quell::io::Output;
 use quell::io::Project;
+use quell::io::export::{Options, Subject, Target, export};
+use quell::io::import::{Heightmap, Hints};
 use quell::{Raster, fixed};
 
 use crate::session::{Pixels, Session, share};
@@ -52,11 +54,64 @@ pub fn each_region_view_draws_its_data() {
     assert!(session.shows("Nothing has changed since the pin"));
 }
 
+pub fn the_land_has_the_colours_of_its_export() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = [
+        "--preset",
+        "fjords",
+        "--size",
+        "96",
+        "--set",
+        "cover.snowline_m=500",
+        "--camera",
+        "0,90",
+        "--no-board",
+    ];
+    let mut session = Session::new(&flags);
+    let project = Project { request: session.app().request().clone(), ..Project::default() };
+    let subject = Subject::Region(&project, session.app().region().unwrap());
+    export(subject, &Options::new(Target::Geotiff), &mut |_| unreachable!(), Output::new(folder.path()))
+        .unwrap();
+    let picture = session.picture();
+    let on_block = share(&picture, |r, g, b| r + g + b > 420 && (r - b).abs() < 45);
+    let snow = Heightmap::read(&folder.path().join("weight_snow.tif"), &Hints::default()).unwrap().heights;
+    let exported = snow.cells().iter().sum::<f64>() / 255.0 / 96.0 / 96.0;
+    assert!(
+        exported > 0.05 && (0.5..1.5).contains(&(on_block / exported)),
+        "{on_block} on screen, {exported} exported"
+    );
+    session.app_mut().set_knob("cover.snowline_m", 5000.0).unwrap();
+    session.settle();
+    assert!(share(&session.picture(), |r, g, b| r + g + b > 420 && (r - b).abs() < 45) < 0.5 * on_block);
+}
+
+pub fn detail_is_made_round_the_camera_and_can_be_walked_on() {
+    let close = ["--preset", "alpine", "--size", "64", "--camera", "0,60,30,0.5,0.5", "--no-board"];
+    let contrast = |picture: &Pixels| {
+        let steps = picture.cells().array_windows().map(|[a, b]| u64::from(a[1].abs_diff(b[1]))).sum::<u64>();
+        steps as f64 / picture.cells().len() as f64
+    };
+    let mut session = Session::new(&close);
+    let plain = contrast(&session.picture());
+    session.slide("Detail", 7.0);
+    let detailed = contrast(&session.picture());
+    assert!(detailed > 1.5 * plain, "{detailed} against {plain}");
+
+    session.click("On foot");
+    let standing = session.picture();
+    assert!(session.shows("0 m") && session.shows("Time on foot"));
+    session.harness.key_down(egui::Key::W);
+    session.harness.run_steps(30);
+    session.harness.key_up(egui::Key::W);
+    session.settle();
+    assert!(session.shows("0:0") && !session.shows("0:00") && session.picture() != standing);
+}
+
 pub fn false_colour_is_of_absolute_height() {
     let mut session = Session::new(&["--set", "erosion.passes=40"]);
     let warm = |session: &mut Session| share(&session.picture(), |r, g, b| r > g + 60 && r > b + 120);
     ["Erosion knobs", "Paint", "Back end", "Look"].into_iter().for_each(|section| session.click(section));
-    session.choose("Colours", "False colour");
+    session.click("False colour");
     assert!(session.shows("Height (m)") && warm(&mut session) == 0.0);
     session.app_mut().set_knob("erosion.uplift_m", 3.0).unwrap();
     session.settle();

@@ -1,18 +1,26 @@
 //! Triangle meshes. Faces are anticlockwise from outside; a point's `y`, south, is the mesh's `z`.
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, IVec2, Vec2, Vec3};
 
-use super::linear;
+use super::{linear, simplify};
 use crate::Raster;
-use crate::io::canvas::Colour;
-use crate::io::export::scene::{Grid, Samples};
+use crate::io::export::samples::Samples;
+use crate::layers::props::Shape;
 
+/// Beside water the ground errs this many times less, so that shores and banks stay where they are.
+const SHORE_CARE: f32 = 6.0;
+
+/// How far the surface of water may stray from its samples.
+const WATER_ERROR_M: f32 = 0.02;
+
+/// Whatever is not a position or a triangle may be empty. With no normals, faces are flat.
 #[derive(Default)]
 pub(in crate::io::export) struct Mesh {
     pub(super) positions: Vec<[f32; 3]>,
-    /// None, for flat faces.
     pub(super) normals: Vec<[f32; 3]>,
-    /// None, or four linear 16-bit channels in two words.
+    pub(super) tangents: Vec<[f32; 4]>,
+    pub(super) uvs: Vec<[f32; 2]>,
+    /// Four linear 16-bit channels in two words.
     pub(super) colours: Vec<[u32; 2]>,
     pub(super) triangles: Vec<[u32; 3]>,
 }
@@ -21,66 +29,111 @@ fn position(point: DVec2, height_m: f64) -> [f32; 3] {
     [point.x as f32, height_m as f32, point.y as f32]
 }
 
-/// The values at the samples that have data.
-fn with_data<T>(samples: &Samples, values: Raster<T>) -> Vec<T> {
-    let (mut values, mut heights) = (values.into_cells(), samples.heights.cells().iter());
-    if samples.summary.nodata_cells > 0 {
-        values.retain(|_| heights.next().is_some_and(|height| !height.is_nan()));
-    }
-    values
+pub(super) fn normal(rise: Vec2) -> Vec3 {
+    Vec3::new(-rise.x, 1.0, -rise.y).normalize()
 }
 
-/// The triangles between the heights that are not NaN, which are numbered in row order.
-fn triangles(heights: &Raster<f32>) -> Vec<[u32; 3]> {
-    let mut numbers = 0..;
-    let mut number = |y| -> Vec<(f32, Option<u32>)> {
-        heights
-            .row(y)
-            .iter()
-            .map(|&height| (height, if height.is_nan() { None } else { numbers.next() }))
-            .collect()
-    };
-    let mut triangles = Vec::with_capacity(2 * heights.cells().len());
-    let mut north = number(0);
-    for south in (1..heights.height()).map(number) {
-        for (&[a, d], &[b, c]) in north.array_windows().zip(south.array_windows()) {
-            // The flatter diagonal follows a valley or ridge instead of cutting across it.
-            let rise = (a.0 - c.0).abs();
-            let [a, b, c, d] = if rise > (b.0 - d.0).abs() || rise.is_nan() {
-                [b.1, c.1, d.1, a.1]
-            } else {
-                [a.1, b.1, c.1, d.1]
-            };
-            for corners in [[a, b, c], [a, c, d]] {
-                if let [Some(a), Some(b), Some(c)] = corners {
-                    triangles.push([a, b, c]);
-                }
-            }
-        }
-        north = south;
-    }
-    triangles
+/// The eastward direction in a plane.
+pub(super) fn tangent(normal: Vec3) -> Vec3 {
+    Vec3::new(normal.y, -normal.x, 0.0).normalize()
 }
 
 impl Mesh {
-    /// A vertex for each sample with data, and the triangles between them.
-    pub fn ground(samples: &Samples, colours: &Raster<Colour>) -> Self {
+    /// The ground within some error of every sample, and the sample that each vertex is.
+    pub(super) fn ground(samples: &Samples, error_m: f32) -> (Self, Vec<(usize, usize)>) {
+        let is_shore = |at: IVec2| {
+            let look = &samples.looks[(at.x as usize, at.y as usize)];
+            look.water_share > 0 && look.water_depth_m < 2.0 * error_m
+        };
+        let triangles =
+            simplify::triangles(&samples.heights, error_m, |at| if is_shore(at) { SHORE_CARE } else { 1.0 });
+        let (mut mesh, cells) = Self::textured(samples, &samples.heights, triangles);
+        mesh.normals = cells.iter().map(|&cell| normal(samples.looks[cell].rise).into()).collect();
+        mesh.tangents =
+            mesh.normals.iter().map(|&normal| tangent(normal.into()).extend(1.0).into()).collect();
+        (mesh, cells)
+    }
+
+    /// The surface of the sea, the lakes and the rivers that are wider than a sample. It reaches a sample into the banks.
+    pub fn water(samples: &Samples) -> Self {
         let (width, height) = samples.grid.size;
-        let light: Vec<u32> = (0..=255).map(|channel| (linear(channel) * 65535.0).round() as u32).collect();
-        let colour = |x, y| {
-            let [red, green, blue, opaque] = colours[(x, y)].0.map(|channel| light[usize::from(channel)]);
-            [red | green << 16, blue | opaque << 16]
+        let level_m = |x: isize, y: isize| {
+            let look =
+                samples.looks.get(x, y).filter(|look| look.water_share >= 128 && look.water_depth_m > 0.0)?;
+            Some(samples.heights[(x as usize, y as usize)] + look.water_depth_m)
         };
-        let point = |x, y| position(samples.grid.point(x, y), samples.heights[(x, y)].into());
-        let normal = |rise: Vec2| Vec3::new(-rise.x, 1.0, -rise.y).normalize().into();
-        let vertices = || Self {
-            positions: with_data(samples, Raster::from_fn(width, height, point)),
-            normals: with_data(samples, samples.map_gradients(normal)),
-            colours: with_data(samples, Raster::from_fn(width, height, colour)),
-            triangles: Vec::new(),
+        let levels_m = Raster::from_fn(width, height, |x, y| {
+            let around = || {
+                crate::erosion::flow::STEPS
+                    .iter()
+                    .find_map(|(dx, dy)| level_m(x as isize + dx, y as isize + dy))
+            };
+            level_m(x as isize, y as isize)
+                .or_else(|| around().map(|it| it.min(samples.heights[(x, y)])))
+                .unwrap_or(f32::NAN)
+        });
+        let mut mesh =
+            Self::textured(samples, &levels_m, simplify::triangles(&levels_m, WATER_ERROR_M, |_| 1.0)).0;
+        mesh.normals = vec![[0.0, 1.0, 0.0]; mesh.positions.len()];
+        mesh
+    }
+
+    /// Triangles between samples, which a picture of those samples fits.
+    fn textured(
+        samples: &Samples,
+        heights: &Raster<f32>,
+        triangles: Vec<[IVec2; 3]>,
+    ) -> (Self, Vec<(usize, usize)>) {
+        let (width, height) = samples.grid.size;
+        let (mut numbers, mut cells) = (Raster::filled(width, height, u32::MAX), Vec::new());
+        let mut number = |corner: IVec2| {
+            let cell = (corner.x as usize, corner.y as usize);
+            if numbers[cell] == u32::MAX {
+                numbers[cell] = cells.len() as u32;
+                cells.push(cell);
+            }
+            numbers[cell]
         };
-        let (triangles, mesh) = rayon::join(|| triangles(&samples.heights), vertices);
-        Self { triangles, ..mesh }
+        let mesh = Self {
+            triangles: triangles.into_iter().map(|corners| corners.map(&mut number)).collect(),
+            positions: cells
+                .iter()
+                .map(|&(x, y)| position(samples.grid.point(x, y), heights[(x, y)].into()))
+                .collect(),
+            uvs: cells
+                .iter()
+                .map(|&(x, y)| [(x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32])
+                .collect(),
+            ..Self::default()
+        };
+        (mesh, cells)
+    }
+
+    /// A prop's shape, in a colour of its own.
+    pub(super) fn of_shape(shape: Shape, own: [u8; 3]) -> Self {
+        let vertices = shape.mesh();
+        let colour = |colour: [u8; 4]| {
+            let tinted = |it: usize| {
+                if colour[3] == 0 {
+                    colour[it]
+                } else {
+                    (u16::from(colour[it]) * u16::from(own[it]) / 255) as u8
+                }
+            };
+            let [red, green, blue] =
+                [0, 1, 2].map(|channel| (linear(tinted(channel)) * 65535.0).round() as u32);
+            [red | green << 16, blue | 0xffff << 16]
+        };
+        Self {
+            positions: vertices.iter().map(|vertex| vertex.position.into()).collect(),
+            normals: vertices.iter().map(|vertex| vertex.normal.into()).collect(),
+            colours: vertices.iter().map(|vertex| colour(vertex.colour)).collect(),
+            triangles: (0..vertices.len() as u32)
+                .step_by(3)
+                .map(|first| [first, first + 1, first + 2])
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// A level rectangle.
@@ -89,28 +142,6 @@ impl Mesh {
             [north_west, north_west.with_y(south_east.y), south_east, north_west.with_x(south_east.x)];
         let positions = corners.map(|corner| position(corner, height_m)).into();
         Self { positions, triangles: vec![[0, 1, 2], [0, 2, 3]], ..Self::default() }
-    }
-
-    /// Level rectangles that cover each sample with a level that is not NaN. A lake takes one a row.
-    pub fn sheets(grid: &Grid, levels_m: &Raster<f32>) -> Self {
-        let (mut mesh, last) = (Self::default(), grid.point(grid.size.0 - 1, grid.size.1 - 1));
-        for y in 0..grid.size.1 {
-            let mut x = 0;
-            for run in levels_m.row(y).chunk_by(|a, b| (a - b).abs() < 1e-3) {
-                let corners = [grid.point(x, y), grid.point(x + run.len(), y + 1)];
-                let [north_west, south_east] =
-                    corners.map(|corner| (corner - 0.5 * grid.cell_m).clamp(grid.first, last));
-                if !run[0].is_nan() {
-                    let (sheet, first) =
-                        (Self::sheet(north_west, south_east, run[0].into()), mesh.positions.len() as u32);
-                    mesh.positions.extend(sheet.positions);
-                    mesh.triangles
-                        .extend(sheet.triangles.iter().map(|corners| corners.map(|corner| first + corner)));
-                }
-                x += run.len();
-            }
-        }
-        mesh
     }
 
     /// A six-sided solid with rings of `(radius, height)`, from the bottom up. The last radius is 0.

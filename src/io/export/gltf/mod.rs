@@ -1,73 +1,84 @@
-//! A scene as binary glTF: metres, +Y up, north −Z, with linear vertex colours.
+//! A scene as binary glTF: metres, +Y up and north −Z, with the ground's textures inside.
 
 mod mesh;
+mod simplify;
+mod textures;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use serde_json::{Value, json};
 
 pub(super) use self::mesh::Mesh;
-use super::Package;
-use super::scene::{Grid, Samples, Scene};
+use super::Written;
+use super::samples::Samples;
+use super::scene::{Outline, Scene};
 use crate::error::{Result, refuse};
-use crate::io::Output;
-use crate::io::canvas::{Colour, Tint};
+use crate::grid::Grid;
+use crate::io::canvas::Colour;
+use crate::io::output::Files;
+use crate::layers::props::Prop;
 
-/// The most vertices along a side. The file is then about 900 MB.
+/// The most samples along a side. With no error allowed, the file is then about 1.2 GB.
 pub(super) const MAX_SIDE: usize = 4097;
 
-pub(super) fn package<'a>(scene: &dyn Scene, samples: &Samples, output: Output<'a>) -> Result<Package<'a>> {
-    let ground = Mesh::ground(samples, &scene.colours(samples));
+pub(super) fn write(
+    outline: &Outline,
+    scene: &dyn Scene,
+    samples: &Samples,
+    error_m: Option<f64>,
+    (files, name): (&Files, &str),
+) -> Result<Written> {
+    let relief_m = samples.summary.max_m - samples.summary.min_m;
+    let error_m =
+        error_m.unwrap_or((samples.grid.cell_m / 4.0).min(relief_m / 300.0).min(scene.most_mesh_error_m()));
+    let ((ground, cells), colours) =
+        rayon::join(|| Mesh::ground(samples, error_m as f32), || textures::colours(samples));
     if ground.triangles.is_empty() {
         refuse!("no three neighbouring samples have data, so there is no mesh: give a larger --size");
     }
-    let mut model = Model::default();
+    let (mut model, importer) =
+        (Model::default(), json!({ "mesh_error_m": error_m, "triangles": ground.triangles.len() }));
+    let (normals, ()) =
+        rayon::join(|| textures::normals(samples, &ground, &cells), || scene.furnish(samples, &mut model));
     model.add("ground", ground, Material::Ground);
-    scene.furnish(samples, &mut model);
-    let name = scene.identity().0;
-    let output = output.file(&format!("{name}.glb"), move |file| model.write(file, name));
-    Ok(Package { output, sidecar: samples.sidecar(None), importer: json!({}) })
-}
-
-/// Grass by height, rock where it is steep, snow on high mountains, and sand by any shore.
-pub(super) fn ground_colour(samples: &Samples, (x, y): (usize, usize), shore_m: Option<f32>) -> Colour {
-    const PLAIN: Tint = Tint(&[0x587f3e, 0x74934a, 0x98a35a, 0xb3ab6c]);
-    const MOUNTAIN: Tint = Tint(&[0x4a7239, 0x5f8143, 0x848b56, 0x8d8470, 0xa9a5a0, 0xf4f6f8, 0xffffff]);
-    const ROCK: Colour = Colour::hex(0x7d7266);
-    const SAND: Colour = Colour::hex(0xcdbd8f);
-    let low_m = shore_m.unwrap_or(samples.summary.min_m as f32);
-    let (rise_m, span_m) =
-        (samples.heights[(x, y)] - low_m, (samples.summary.max_m as f32 - low_m).max(1e-3));
-    let grown = if span_m > 1200.0 { MOUNTAIN } else { PLAIN }.at(rise_m / span_m);
-    let colour = grown.mix(ROCK, (2.5 * (samples.gradient(x, y).length() - 0.55)).clamp(0.0, 0.85));
-    if shore_m.is_some() { SAND.mix(colour, (100.0 * rise_m / span_m).clamp(0.0, 1.0)) } else { colour }
+    // The ground is the first node.
+    model.nodes.rotate_right(1);
+    files.write(name, |file| model.write(file, outline.subject, [colours, normals]))?;
+    Ok(Written { sidecar: samples.sidecar(outline), importer, tiles: None })
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Material {
-    /// Coloured by its vertices.
+    /// With both of the ground's textures.
     Ground,
+    /// With the ground's colours, which include the water's.
+    ColouredWater,
     Water,
     Trail,
     Plain(Colour),
 }
 
 impl Material {
-    pub fn colour(self) -> Colour {
-        match self {
-            Self::Ground => Colour::WHITE,
-            Self::Water => Colour::hex(0x2f6f9f),
-            Self::Trail => Colour::hex(0xc9a977),
-            Self::Plain(colour) => colour,
-        }
-    }
-
     fn to_json(self, name: &str) -> Value {
-        let [red, green, blue] = [0, 1, 2].map(|channel| linear(self.colour().0[channel]));
-        let roughness = if matches!(self, Self::Water) { 0.3 } else { 1.0 };
+        let colour = match self {
+            Self::Ground | Self::ColouredWater => Colour::WHITE,
+            Self::Water => Colour::hex(0x3a6c84),
+            Self::Trail => Colour::hex(0xb29670),
+            Self::Plain(colour) => colour,
+        };
+        let [red, green, blue] = [0, 1, 2].map(|channel| linear(colour.0[channel]));
+        let roughness = if matches!(self, Self::Water | Self::ColouredWater) { 0.15 } else { 1.0 };
         let surface = json!({ "baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": roughness });
-        json!({ "name": name, "pbrMetallicRoughness": surface })
+        let mut material = json!({ "name": name, "pbrMetallicRoughness": surface });
+        if matches!(self, Self::Ground | Self::ColouredWater) {
+            material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+        }
+        if matches!(self, Self::Ground) {
+            material["normalTexture"] = json!({ "index": 1 });
+        }
+        material
     }
 }
 
@@ -119,12 +130,35 @@ impl Model {
         }
     }
 
-    fn write(&self, file: &mut impl Write, name: &str) -> io::Result<()> {
+    /// Adds a node for each prop. Those of one shape and about one colour share a mesh.
+    pub fn add_props(&mut self, name: &'static str, props: &[Prop]) {
+        let mut meshes = BTreeMap::new();
+        for (number, prop) in props.iter().enumerate() {
+            let colour = prop.colour.map(|channel| channel | 0x0f);
+            let mesh = *meshes.entry((prop.shape as u8, colour)).or_insert_with(|| {
+                self.meshes.push((name, Mesh::of_shape(prop.shape, colour), Material::Plain(Colour::WHITE)));
+                self.meshes.len() - 1
+            });
+            self.nodes.push(json!({
+                "name": format!("{name}-{number}"),
+                "mesh": mesh,
+                "translation": [prop.point.x as f32, prop.height_m, prop.point.y as f32],
+                "rotation": Quat::from_rotation_y(-prop.turn).to_array(),
+                "scale": [prop.size.x, prop.size.y, prop.size.x],
+            }));
+        }
+    }
+
+    /// `pictures` are the PNG files of the ground's colours and normals.
+    fn write(&self, file: &mut impl Write, name: &str, pictures: [Vec<u8>; 2]) -> io::Result<()> {
+        const CLAMP: u32 = 33071;
         let mut buffer = Buffer::default();
         let meshes = self.meshes.iter().enumerate().map(
             |(index, (name, mesh, _))| json!({ "name": name, "primitives": [buffer.add_mesh(mesh, index)] }),
         );
         let meshes: Value = meshes.collect();
+        let images = ["colour", "normals"].iter().zip(&pictures);
+        let images: Value = images.map(|(name, png)| json!({ "name": name, "mimeType": "image/png", "bufferView": buffer.add_picture(png) })).collect();
         let mut document = json!({
             "asset": { "version": "2.0", "generator": "Quell" },
             "scene": 0,
@@ -132,6 +166,9 @@ impl Model {
             "nodes": self.nodes,
             "meshes": meshes,
             "materials": self.meshes.iter().map(|(name, _, material)| material.to_json(name)).collect::<Value>(),
+            "images": images,
+            "samplers": [{ "wrapS": CLAMP, "wrapT": CLAMP }],
+            "textures": [{ "source": 0, "sampler": 0 }, { "source": 1, "sampler": 0 }],
             "accessors": buffer.accessors,
             "bufferViews": buffer.views,
             "buffers": [{ "byteLength": buffer.bytes }],
@@ -149,11 +186,15 @@ impl Model {
         for words in buffer.parts.iter().flat_map(|part| part.chunks(1 << 14)) {
             file.write_all(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().as_flattened())?;
         }
+        for picture in &pictures {
+            file.write_all(picture)?;
+            file.write_all(&[0; 3][..picture.len().next_multiple_of(4) - picture.len()])?;
+        }
         Ok(())
     }
 }
 
-/// The binary chunk, as runs of 32-bit words, and the JSON that describes it.
+/// The binary chunk, as runs of 32-bit words with pictures after them, and the JSON that describes it.
 #[derive(Default)]
 struct Buffer<'a> {
     parts: Vec<&'a [u32]>,
@@ -179,6 +220,13 @@ impl<'a> Buffer<'a> {
         if !mesh.normals.is_empty() {
             attributes["NORMAL"] = self.add(bytemuck::cast_slice(&mesh.normals), vectors);
         }
+        let floats = |kind: &str| json!({ "type": kind, "componentType": FLOAT, "count": count });
+        if !mesh.tangents.is_empty() {
+            attributes["TANGENT"] = self.add(bytemuck::cast_slice(&mesh.tangents), floats("VEC4"));
+        }
+        if !mesh.uvs.is_empty() {
+            attributes["TEXCOORD_0"] = self.add(bytemuck::cast_slice(&mesh.uvs), floats("VEC2"));
+        }
         if !mesh.colours.is_empty() {
             let accessor =
                 json!({ "type": "VEC4", "componentType": U16, "normalized": true, "count": count });
@@ -188,6 +236,13 @@ impl<'a> Buffer<'a> {
         let indices =
             self.add(indices, json!({ "type": "SCALAR", "componentType": U32, "count": indices.len() }));
         json!({ "attributes": attributes, "indices": indices, "material": material })
+    }
+
+    /// Makes room for a picture, and returns its view's index.
+    fn add_picture(&mut self, png: &[u8]) -> usize {
+        self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes, "byteLength": png.len() }));
+        self.bytes += png.len().next_multiple_of(4);
+        self.views.len() - 1
     }
 
     /// Adds an array with its own view, and returns its accessor's index.
