@@ -35,7 +35,7 @@ fn ground_vertex(@builtin(vertex_index) index: u32, @location(0) square: vec3f, 
         height_m = select(top_m, min(linear_height(cell), top_m), abs(top_m - water_level(cell)) < 0.05);
     }
     let drops = any(((ringed < grid) & (cell == vec2f(0.0))) | ((ringed > grid) & (cell == last)));
-    let hangs_m = f32(any(ringed != grid) && globals.has_tiles > 0.0) * 3.0 * quad * globals.cell_m;
+    let hangs_m = f32(any(ringed != grid) && globals.has_tiles > 0.0) * min(3.0 * quad * globals.cell_m / globals.exaggeration, top_m - globals.base_m);
     let position = vec3f(flat.x, select(top_m - hangs_m, globals.base_m, drops) * globals.exaggeration, flat.y);
     return GroundPoint(globals.view_projection * vec4f(position, 1.0), position, height_m, f32(drops), tile);
 }
