@@ -1,19 +1,20 @@
 """Compares detail with real ground: each GeoTIFF is averaged down fourfold, and doubled twice by Quell.
 
-    pip install numpy rasterio
-    python benches/detail.py target/release/quell dem.tif ...
+pip install numpy rasterio
+python benches/detail.py target/release/quell dem.tif ...
 """
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import rasterio
 from numpy.typing import NDArray
 
-Heights = NDArray[np.float64]
+Heights: TypeAlias = NDArray[np.float64]
 
 
 def figures(heights: Heights, cell_m: float) -> Heights:

@@ -6,7 +6,7 @@ window=${2:-1280x720}
 
 while read -r preset middle on_foot; do
   shoot() {
-    quell-viewer --screenshot "$folder/$preset-$1.png" --preset "$preset" --seed 4 --no-board --bare --window "$window" "${@:2}"
+    quell-viewer --screenshot "$folder/$preset-$1.png" --preset "$preset" --seed 4 --bare --window "$window" "${@:2}"
   }
   shoot far --camera 330,27,1.05
   shoot middle --camera "$middle"

@@ -12,7 +12,7 @@ use quell::io::canvas::{Canvas, Colour, Relief, Text};
 use quell::layers::detail;
 use quell::pipeline::board::Board;
 use quell::pipeline::{Backend, Eroder, Request};
-use quell::settings::{FOR_IMPORTS, PRESETS, Preset};
+use quell::settings::{FOR_FEATURES, FOR_IMPORTS, PRESETS, Preset};
 use quell::{Raster, Result, Settings, fixed};
 
 const PANEL_PX: usize = 520;
@@ -37,7 +37,7 @@ fn presets(seed: u64, times: u32) -> Result<Canvas> {
         let levels = (PANEL_PX / (request.settings.region.width * times) as usize).ilog2();
         Ok(region_panel(preset.name, &*detailed(&request, levels)?, 1.0))
     };
-    let presets = PRESETS.iter().filter(|preset| preset.name != FOR_IMPORTS);
+    let presets = PRESETS.iter().filter(|preset| ![FOR_FEATURES, FOR_IMPORTS].contains(&preset.name));
     Ok(sheet(&presets.map(panel).collect::<Result<Vec<_>>>()?, 5))
 }
 

@@ -23,6 +23,7 @@ mod region;
 mod routing;
 mod run;
 mod setup;
+pub mod sketch;
 mod stages;
 mod start;
 mod units;

@@ -10,10 +10,14 @@ use super::units::ONE;
 use super::units::{STRUCTURE_BITS, STRUCTURE_LOG_BITS};
 use super::water::{Found, StandingWater};
 use super::weather::Weathering;
+use super::weather::verge::with_verge;
 use super::{Field, Inputs, Model, Recipe};
 use crate::error::{Result, refuse};
 use crate::settings::{Depressions, Edges};
 use crate::{Raster, Settings};
+
+/// Weathering fades in over this many cells round protected ground.
+const VERGE_CELLS: f64 = 6.0;
 
 /// What a job found in its starting ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +25,7 @@ use crate::{Raster, Settings};
 pub struct Findings {
     /// Depressions that swallow their water.
     pub closed_basins: usize,
-    /// Under weathering, the width of the features that stay.
+    /// Under weathering, the width of the shapes that stay.
     pub keep_m: Option<f64>,
 }
 
@@ -53,6 +57,9 @@ impl<'a> Setup<'a> {
 impl Model {
     /// Checks a job and generates whatever `inputs` leaves out.
     pub fn new(seed: u64, settings: &Settings, inputs: &Inputs) -> Result<Self> {
+        if let Some(sketched) = inputs.sketched(seed, settings)? {
+            return Self::new(seed, &sketched.settings, &sketched.inputs);
+        }
         let Setup { start, heights, origin, mut water } =
             Setup::new(Start::new(seed, settings, inputs)?, settings, inputs)?;
         check_combination(settings)?;
@@ -68,11 +75,16 @@ impl Model {
         let heights = if is_fresh { origin.clone() } else { with_water(heights) };
         let inlet = (settings.rain.inflow_km2 > 0.0).then(|| roles(&heights, outlets));
         let inlet = inlet.and_then(|roles| start.inlet(&heights, |cell| roles[cell] == UNROUTED));
+        let protection = start.given(&inputs.protection);
+        let verged = protection
+            .as_ref()
+            .filter(|_| settings.weather.strength > 0.0)
+            .map(|map| with_verge(map, VERGE_CELLS));
         let mut recipe =
             Recipe::new(seed, settings.erosion.clone(), settings.region.cell_m, heights, outlets)
                 .with_map(Field::Uplift, start.uplift().as_deref())
                 .with_map(Field::Rain, start.given(&inputs.rain).as_deref())
-                .with_map(Field::Protection, start.given(&inputs.protection).as_deref());
+                .with_map(Field::Protection, verged.as_ref().or(protection.as_deref()));
         (recipe.settings, recipe.inlet, recipe.sea, recipe.margin) =
             (settings.clone(), inlet, sea, start.margin());
         if settings.carves() {

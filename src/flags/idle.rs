@@ -75,6 +75,8 @@ impl Common {
 pub(super) fn default_for(sources: &Sources) -> Result<Settings> {
     if !sources.input.is_empty() {
         Settings::preset(crate::settings::FOR_IMPORTS)
+    } else if sources.features.is_some() {
+        Settings::preset(crate::settings::FOR_FEATURES)
     } else {
         Ok(Settings::default())
     }

@@ -91,7 +91,7 @@ impl Common {
     /// [gone on from](Request::go_on_from).
     pub fn project(&self, sources: &Sources) -> Result<Project> {
         let mut project = match &sources.project {
-            Some(path) => Project::open_without(path, &sources.fields())?,
+            Some(path) => Project::open_without(path, &sources.fields(), sources.features.is_some())?,
             None => Project { request: Request::new(0, idle::default_for(sources)?), ..Project::default() },
         };
         let mut of_heights = project.request.settings.region.clone();
@@ -126,6 +126,16 @@ impl Common {
         project.fit_maps();
         if let Some((earlier, region)) = &earlier {
             project.request.go_on_from(&earlier.request, region)?;
+        }
+        if let Some(path) = &sources.features {
+            let features = project.read_features(path)?;
+            io::in_file(path, || project.check_features(&features))?;
+            if !project.request.keeps_shape() {
+                project.inputs_mut().features.clear();
+                let region = self.eroder().erode_model(&project.request.model()?)?.region;
+                project.request.lock(&region)?;
+            }
+            project.request.set_features(features);
         }
         Ok(project)
     }
@@ -171,6 +181,9 @@ pub struct Sources {
     /// Start from a heightmap, or adjacent tiles of one: a GeoTIFF, another grid, a picture or RAW, zipped or not
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub input: Vec<PathBuf>,
+    /// Draw ridges, rivers, lakes and the like, from GeoJSON
+    #[arg(long, value_name = "FILE")]
+    pub features: Option<PathBuf>,
     #[command(flatten)]
     pub maps: Maps,
     #[command(flatten)]
@@ -178,9 +191,13 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The heightmaps and maps that were given, for [`Output::sparing`](io::Output::sparing).
+    /// The heightmaps, maps and features that were given, for [`Output::sparing`](io::Output::sparing).
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.input.iter().map(PathBuf::as_path).chain(self.maps.files().map(|(_, path)| path))
+        self.input
+            .iter()
+            .chain(&self.features)
+            .map(PathBuf::as_path)
+            .chain(self.maps.files().map(|(_, path)| path))
     }
 
     /// The inputs that those files give.

@@ -5,6 +5,7 @@ pub mod board;
 pub mod canvas;
 mod crs;
 pub mod export;
+mod features;
 pub mod geotiff;
 pub mod image;
 pub mod import;

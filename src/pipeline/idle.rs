@@ -124,7 +124,8 @@ impl Job<'_> {
             ("rain", "inflow_edge") => when(rain.inflow_km2 == 0.0, "rain.inflow_km2 is 0"),
             ("water", "evaporation" | "least_lake_depth_m") => no_lakes,
             ("water", "least_lake_cells") => no_lakes.filter(|_| !water.sea),
-            ("weather", "strength") => no_passes,
+            ("weather", "strength" | "locked") => no_passes,
+
             ("weather", "keep_m") => no_passes.or(when(!weathers, "weather.strength is 0")),
             _ => None,
         }

@@ -4,6 +4,7 @@ mod backend;
 mod cache;
 mod erode;
 mod idle;
+mod lock;
 mod request;
 mod session;
 

@@ -39,10 +39,11 @@ impl Request {
     /// The heights alone would not do. They lack the ground under the last fill, the outlets of a generated
     /// sea, and the [`origin`](Inputs::origin). A request with other water or weathering takes only the heights.
     ///
-    /// A run that [has a history](Settings::has_history) is done again from its start, with the passes of both. If
-    /// anything else differs, only the heights and the sea are taken.
+    /// A run that [has a history](Settings::has_history) or [is drawn](Self::is_drawn) is done again from its start, with
+    /// the passes of both. If anything else differs, only the heights and the sea are taken.
     pub fn go_on_from(&mut self, earlier: &Self, region: &Region) -> Result<()> {
-        if self.settings.has_history() && self.differs_in_start_and_passes_alone(earlier) {
+        if (self.settings.has_history() || self.is_drawn()) && self.differs_in_start_and_passes_alone(earlier)
+        {
             self.settings.erosion.passes += earlier.settings.erosion.passes;
             self.inputs = earlier.inputs.clone();
             return self.settings.validate();
@@ -52,7 +53,7 @@ impl Request {
         let inputs = Arc::make_mut(&mut self.inputs);
         let heights = inputs.heights.insert(region.heights.clone());
         inputs.origin = None;
-        if kind(&earlier.settings) != (water.clone(), weathers) {
+        if earlier.is_drawn() || kind(&earlier.settings) != (water.clone(), weathers) {
             return Ok(());
         }
         let fill = region.fill.iter().flat_map(Raster::cells);
@@ -64,6 +65,11 @@ impl Request {
                 earlier.inputs.origin.clone().or((earlier.settings.erosion.passes > 0).then_some(start));
         }
         Ok(())
+    }
+
+    /// Whether it has features or a lock.
+    pub fn is_drawn(&self) -> bool {
+        !self.inputs.features.is_empty() || self.settings.weather.locked
     }
 
     fn differs_in_start_and_passes_alone(&self, other: &Self) -> bool {

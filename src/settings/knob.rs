@@ -41,7 +41,7 @@ impl Knob {
 
     /// Whether it only changes how a finished region or board looks close up, in the viewer and in exports.
     pub fn is_for_looks(&self) -> bool {
-        matches!(self.section_and_name().0, "detail" | "cover")
+        matches!(self.section_and_name().0, "detail" | "cover" | "look")
     }
 
     /// Its value in some settings.

@@ -9,6 +9,7 @@ mod floors;
 mod ice;
 mod knob;
 mod layout;
+mod look;
 mod presets;
 mod rain;
 mod region;
@@ -37,7 +38,8 @@ pub use self::{
     ice::Ice,
     knob::Knob,
     layout::Layout,
-    presets::{FOR_IMPORTS, PRESETS, Preset},
+    look::Look,
+    presets::{FOR_FEATURES, FOR_IMPORTS, PRESETS, Preset},
     rain::Rain,
     region::{Edge, Edges, Region, Shore},
     rock::Rock,
@@ -79,6 +81,8 @@ pub struct Settings {
     pub detail: Detail,
     /// What covers the ground.
     pub cover: Cover,
+    /// How the viewer lights the ground.
+    pub look: Look,
     /// The board's size, window and creeks.
     pub board: Board,
     /// Nodes and trails.
@@ -107,6 +111,7 @@ pub fn knobs() -> impl Iterator<Item = &'static Knob> {
         weather::KNOBS,
         detail::KNOBS,
         cover::KNOBS,
+        look::KNOBS,
         board::KNOBS,
         layout::KNOBS,
         woodland::KNOBS,

@@ -6,6 +6,7 @@ mod canvas;
 mod engines;
 mod exports;
 mod faults;
+mod features;
 mod ground;
 mod imports;
 mod keeping;

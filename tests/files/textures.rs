@@ -24,7 +24,9 @@ fn layer<'a>(collection: &'a Value, name: &'a str) -> impl Iterator<Item = &'a V
 #[test]
 fn weights_sum_to_255_in_each_engines_own_form() {
     let desk = Desk::new();
-    for (make, folder) in [("erode --preset alpine --size 64x50", "region"), ("board", "board"), ("stage", "stage")] {
+    for (make, folder) in
+        [("erode --preset alpine --size 64x50", "region"), ("board", "board"), ("stage", "stage")]
+    {
         desk.run(&format!("{make} --out {folder}"));
         let import = desk.run(&format!("export {folder} --to unity --size 129 --out b"));
         assert_eq!(import["importer"]["layers"], serde_json::json!(LAYERS));

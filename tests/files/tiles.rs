@@ -63,7 +63,8 @@ fn each_engine_gets_the_names_sizes_and_edges_that_it_expects() {
             4 * 127 * 127
         );
     }
-    let [east_cm, cell_cm] = [&import["tiles"][1]["importer"]["location_x"], &import["importer"]["scale_x"]].map(|it| it.as_f64().unwrap());
+    let [east_cm, cell_cm] = [&import["tiles"][1]["importer"]["location_x"], &import["importer"]["scale_x"]]
+        .map(|it| it.as_f64().unwrap());
     assert!((east_cm - 126.0 * cell_cm).abs() < 1e-6);
     let points =
         |file: &str| String::from_utf8(std::fs::read(desk.path(file)).unwrap()).unwrap().lines().count() - 1;

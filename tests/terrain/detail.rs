@@ -61,7 +61,8 @@ fn detail_keeps_the_previews_heights_and_valleys() {
         // An inland region's own areas include ground beyond its border.
         let mut areas = Raster::filled(90, 70, 0);
         for cell in cells((90, 70)) {
-            std::iter::successors(Some(cell), |&(x, y)| coarse.receiver(x, y)).for_each(|below| areas[below] += 1);
+            std::iter::successors(Some(cell), |&(x, y)| coarse.receiver(x, y))
+                .for_each(|below| areas[below] += 1);
         }
         let rivers = cells((90, 70)).filter(|&cell| areas[cell] >= 100);
         let kept = mean(rivers.map(|(x, y)| {

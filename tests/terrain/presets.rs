@@ -5,7 +5,7 @@ use std::ops::Range;
 use quell::Settings;
 use quell::erosion::{Inputs, Model, Region};
 use quell::pipeline::board::Board;
-use quell::settings::{FOR_IMPORTS, PRESETS};
+use quell::settings::{FOR_FEATURES, FOR_IMPORTS, PRESETS};
 
 use crate::{cells, eroded, first_release, mean, preset, quantile, slopes};
 
@@ -71,7 +71,7 @@ fn each_preset_has_its_character_and_holds_a_board_on_dry_land() {
         PRESETS
             .iter()
             .map(|preset| preset.name)
-            .filter(|&name| name != FOR_IMPORTS)
+            .filter(|name| ![FOR_FEATURES, FOR_IMPORTS].contains(name))
             .eq(CHARACTERS.map(|(name, _)| name))
     );
     for (name, ranges) in CHARACTERS {

@@ -130,6 +130,6 @@ fn develop(light: vec3f) -> vec3f {
 fn through_air(light: vec3f, position: vec3f) -> vec3f {
     let range_m = distance(position, globals.eye);
     let depth = range_m * globals.haze_per_m;
-    let scattered = max(range_m - globals.clear_m, 0.0) * vec3f(0.55, 0.72, 1.0) / 75000.0;
+    let scattered = max(range_m - globals.clear_m, 0.0) * vec3f(0.55, 0.72, 1.0) / max(75000.0, 5.0 * globals.clear_m);
     return develop(mix(HAZE, light, exp(-depth * depth - scattered)));
 }

@@ -28,7 +28,10 @@ pub struct Args {
     /// Show the picture without the panels
     #[arg(long)]
     pub bare: bool,
-    /// Draw the region without its board
+    /// Draw the board on the region
+    #[arg(long)]
+    pub board: bool,
+    /// Draw the region without its board, even after --board
     #[arg(long)]
     pub no_board: bool,
     /// Open the plots

@@ -71,6 +71,13 @@ impl Pose {
         (self.eye * shrink, (self.forward + right * offset.x - up * offset.y) * shrink)
     }
 
+    /// The place at some height under a point of the picture, unless that is behind the eye.
+    pub fn on_level(&self, point: Pos2, rect: Rect, height_m: f32) -> Option<Vec3> {
+        let (eye, direction) = self.ray(point, rect);
+        let along = (height_m - eye.y) / direction.y;
+        (along > 0.0 && along.is_finite()).then(|| eye + along * direction)
+    }
+
     /// The ground under a point of the picture. `height_m` is NaN where there is none.
     pub fn pick(
         &self,

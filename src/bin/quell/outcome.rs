@@ -51,7 +51,7 @@ pub fn describe(request: &Request, eroded: &Eroded) -> (Option<String>, Value) {
         json!({ "mean": mean_m, "most": most_m })
     });
     let keep_m = eroded.findings.keep_m.filter(|_| settings.erosion.passes > 0);
-    parts.extend(keep_m.map(|keep_m| format!("features wider than {} m stayed", short(keep_m))));
+    parts.extend(keep_m.map(|keep_m| format!("shapes wider than {} m stayed", short(keep_m))));
     (
         (!parts.is_empty()).then(|| parts.join("; ")),
         json!({ "water": water, "moved_m": moved, "keep_m": keep_m }),

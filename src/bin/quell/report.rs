@@ -124,6 +124,13 @@ pub fn project(common: &Common, sources: &Sources, product: Product) -> Result<P
     let mut project = common.project(sources)?;
     note_generator("the project", project.made_by.take());
     note_idle(&common.idle(product, &project.request, sources)?);
+    let Request { seed, settings, inputs } = &project.request;
+    for clash in inputs.clashes(*seed, settings)? {
+        let [east, north] =
+            project.place_or_local().locate(clash.point / settings.region.cell_m).map(|at| at as f32);
+        let (number, kind) = (clash.feature + 1, inputs.features[clash.feature].kind.name());
+        note(&format!("note: feature {number}, a {kind}, at {east}, {north}: {}", clash.message));
+    }
     Ok(project)
 }
 

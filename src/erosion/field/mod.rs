@@ -194,6 +194,8 @@ macro_rules! fields {
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Inputs {
             $($(#[$input_doc])* pub $input: Option<Raster<$input_ty>>,)+
+            /// Ridges, rivers and the like that are drawn on the starting ground.
+            pub features: Vec<crate::erosion::sketch::Feature>,
         }
 
         impl Inputs {

@@ -8,7 +8,7 @@
 mod survey;
 mod terraces;
 mod valleys;
-mod verge;
+pub(super) mod verge;
 
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ const CREEP_CELLS2: f64 = 0.018;
 const KEEP_CELLS: f64 = 12.0;
 const BLURS: u32 = 3;
 
-/// Smooth ground keeps features wider than this share of its longer side.
+/// Smooth ground keeps shapes wider than this share of its longer side.
 const SMOOTH_KEEP: f64 = 0.19;
 
 /// The [roughness](survey::roughness) under which ground is a blockout, and over which it is a survey.

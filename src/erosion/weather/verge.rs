@@ -37,3 +37,9 @@ pub fn round(held: &Raster<bool>, width: f64) -> Raster<i32> {
         }
     })
 }
+
+/// A map of protection, with a verge round the cells that it protects wholly.
+pub fn with_verge(map: &Raster<f32>, width: f64) -> Raster<f32> {
+    let verge = round(&map.par_map(|&share| share >= 1.0), width);
+    Raster::from_fn(map.width(), map.height(), |x, y| map[(x, y)].max(verge[(x, y)] as f32 / ONE as f32))
+}

@@ -16,8 +16,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub use self::picture::picture;
 use super::output::{Earlier, Succession};
-use super::{Format, Output, Place, Project, Saved, geotiff};
+use super::{Format, Output, Place, Project, Saved, features, geotiff};
 use crate::erosion::field::Layer;
+use crate::erosion::sketch::Feature;
 use crate::erosion::{Field, Region, Usage};
 use crate::pipeline::Request;
 use crate::{GENERATOR, Result};
@@ -38,7 +39,7 @@ struct Body {
     rasters: Listing,
 }
 
-/// The checksum of each raster's cells, by file name.
+/// The checksum of each raster's cells and of any features, by file name.
 type Listing = BTreeMap<String, String>;
 
 fn file_name(field: Field) -> String {
@@ -68,7 +69,8 @@ impl Project {
         };
         let results = Field::ALL.into_iter().filter(is_on);
         let rasters = inputs.layers().map(|(field, _)| field).chain(results).map(file_name);
-        let names = Vec::from_iter(rasters.chain([FORMAT.file_name(), PICTURE.into()]));
+        let drawn = (!inputs.features.is_empty()).then(|| features::FILE_NAME.into());
+        let names = Vec::from_iter(rasters.chain(drawn).chain([FORMAT.file_name(), PICTURE.into()]));
         output.check_as(&succession(None), &names)
     }
 
@@ -80,9 +82,15 @@ impl Project {
         let listing = |&(field, layer): &(Field, &dyn Layer)| {
             (file_name(field), checksum(layer, field.unit_scale(cell_m)))
         };
-        let (rasters, checksum): (Listing, _) =
+        let (mut rasters, checksum): (Listing, _) =
             rayon::join(|| layers.par_iter().map(listing).collect(), || region.map(Region::checksum));
-        let mut output = output.succeeding(succession(Some(rasters.clone())));
+        let mut output = output;
+        if !inputs.features.is_empty() {
+            inputs.features.iter().try_for_each(Feature::check)?;
+            rasters.insert(features::FILE_NAME.into(), features::checksum(&inputs.features));
+            output = output.made(features::FILE_NAME, || self.features_json());
+        }
+        output = output.succeeding(succession(Some(rasters.clone())));
         if let Some(region) = region {
             output = output.made(PICTURE, || picture(region, &self.request).png());
         }
@@ -98,7 +106,7 @@ impl Project {
     }
 }
 
-/// An earlier project is irreplaceable if it has starting heights or a map that is not among the `new` rasters.
+/// An earlier project is irreplaceable if it has starting heights, a map or features that are not among the `new` rasters.
 fn succession(new: Option<Listing>) -> Succession<'static> {
     Succession::new(FORMAT.name, move |folder, recorded| {
         let (mut old, mut has_picture) = (Listing::new(), false);
@@ -107,10 +115,11 @@ fn succession(new: Option<Listing>) -> Succession<'static> {
                 (old, has_picture) = (saved.body.rasters.clone(), saved.body.checksum.is_some());
                 false
             });
-        earlier.files.extend(Field::ALL.map(file_name).into_iter().filter(|name| old.contains_key(name)));
+        let names = Field::ALL.map(file_name).into_iter().chain([features::FILE_NAME.into()]);
+        earlier.files.extend(names.filter(|name| old.contains_key(name)));
         earlier.files.extend(has_picture.then(|| PICTURE.into()));
         let inputs = Field::ALL.into_iter().filter(|field| field.spec().usage == Usage::Input).map(file_name);
-        for name in inputs.filter(|name| earlier.files.contains(name)) {
+        for name in inputs.chain([features::FILE_NAME.into()]).filter(|name| earlier.files.contains(name)) {
             let kept = new.as_ref().and_then(|new| new.get(&name));
             earlier.is_irreplaceable |= kept.is_none() || kept != old.get(&name);
             earlier.editable.push(name);

@@ -11,26 +11,28 @@ use crate::erosion::flow::{OUTLET, OUTSIDE};
 use crate::erosion::{Field, Inputs, Region, Usage};
 use crate::error::{Error, Result, refuse};
 use crate::io::input::quoted;
-use crate::io::{Place, Project, folder_of, import, in_file};
+use crate::io::{Place, Project, features, folder_of, import, in_file};
 use crate::pipeline::Request;
 use crate::{GENERATOR, Raster, fixed};
 
 impl Project {
     /// Opens a `region.json`, or its folder, with any starting heights and maps.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_without(path, &[])
+        Self::open_without(path, &[], false)
     }
 
-    /// As [`Self::open`], but some inputs are left unread, as others are to take their place.
-    pub(crate) fn open_without(path: &Path, replaced: &[Field]) -> Result<Self> {
-        Folder::open(path)?.project(replaced)
+    /// As [`Self::open`], but some inputs, and perhaps the features, are left unread, as others are to take their place.
+    pub(crate) fn open_without(path: &Path, replaced: &[Field], features_too: bool) -> Result<Self> {
+        let folder = Folder::open(path)?;
+        let project = folder.project(replaced)?;
+        if features_too { Ok(project) } else { folder.with_features(project) }
     }
 
     /// Opens a project with its eroded region, if that was saved. The region is as it was saved, whichever
     /// generator made it.
     pub fn open_with_region(path: &Path) -> Result<(Self, Option<Region>)> {
         let folder = Folder::open(path)?;
-        Ok((folder.project(&[])?, folder.region()?))
+        Ok((folder.with_features(folder.project(&[])?)?, folder.region()?))
     }
 
     /// The project and region that a file is the `height.tif` of, if it is one and nothing there has changed.
@@ -75,6 +77,22 @@ impl Folder {
             place: self.body.place.clone(),
             made_by: (self.generator != GENERATOR).then_some(self.generator),
         })
+    }
+
+    fn with_features(&self, mut project: Project) -> Result<Project> {
+        let Some(stated) = self.body.rasters.get(features::FILE_NAME) else { return Ok(project) };
+        let path = folder_of(&self.file).join(features::FILE_NAME);
+        project.inputs_mut().features = project.read_features(&path)?;
+        if features::checksum(&project.request.inputs.features) != *stated {
+            let [file, drawn, out] = [&self.file, &path, folder_of(&self.file)].map(quoted);
+            refuse!(
+                "{} does not match {}: one of them has changed. To use the features as they are now, run: \
+                 quell erode --project {file} --features {drawn} --out {out}",
+                path.display(),
+                self.file.display()
+            );
+        }
+        Ok(project)
     }
 
     fn region(&self) -> Result<Option<Region>> {

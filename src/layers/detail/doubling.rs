@@ -385,7 +385,8 @@ fn carve(
         let (area, debris) = ((sums[i] & 0xffff) as i32, (sums[i] >> 16) as i32);
         // About the logarithm of how much more water this cell has than one on an even slope.
         let excess = (7 * (area - 76)).min(3 * (area - 76) + 20).min(area + 150).min(640);
-        let cut = part(part(drop.min(rates.cell), excess + (excess.abs() >> 2) - 28), part(gullied, GULLY_CUT));
+        let cut =
+            part(part(drop.min(rates.cell), excess + (excess.abs() >> 2) - 28), part(gullied, GULLY_CUT));
 
         let place = (((own[i] >> 6) + beds[i]) as u32).wrapping_mul(rates.per_bed as u32) >> 12;
         let place = place.wrapping_add(part(signed(land[i], Trait::Gullies), BED_WOBBLE) as u32);

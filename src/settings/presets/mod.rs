@@ -18,6 +18,9 @@ pub struct Preset {
 /// The name of the preset for imported ground.
 pub const FOR_IMPORTS: &str = "weather";
 
+/// The name of the preset for drawing features on.
+pub const FOR_FEATURES: &str = "sketch";
+
 macro_rules! preset {
     ($name:literal, $help:literal) => {
         Preset { name: $name, help: $help, toml: include_str!(concat!($name, ".toml")) }
@@ -36,6 +39,7 @@ pub const PRESETS: &[Preset] = &[
     preset!("alpine", "Sharp ridges and crags above valleys that ice has widened"),
     preset!("fjords", "A high coast, cut through by drowned troughs"),
     preset!("island", "A ridged island with a wet side and low shores, in a shelving sea"),
+    preset!("sketch", "4 km of low ground to draw ridges, rivers, lakes and coasts on"),
     preset!("weather", "New ravines in ground that you bring, which keeps its shape, sea and lakes"),
 ];
 

@@ -257,9 +257,12 @@ impl App {
             egui::Panel::top("bar")
                 .frame(egui::Frame::new().fill(theme::WELL).inner_margin(7))
                 .show(ui, |ui| self.bar(ui));
-            let side = egui::Panel::left("panel").resizable(false).exact_size(350.0);
+            let side = egui::Panel::left("panel").resizable(false).exact_size(400.0);
             side.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panel(ui)));
         }
+        // An edit makes the detail again, so the look is written only once its slider is let go.
+        let writes = self.desk.view.mode() == Mode::Region && !ui.input(|input| input.pointer.any_down());
+        self.desk.look.agree_with(&mut self.desk.document, writes);
         self.modes.region.play(ui, &self.desk);
         self.ask(ui);
         egui::CentralPanel::no_frame().show(ui, |ui| self.view(ui));

@@ -63,6 +63,17 @@ enum Answer {
     Cancel,
 }
 
+/// Waits for the system's file chooser. One that does not exist answers as if it were cancelled, but sooner than anyone could.
+fn chosen<T>(chooser: impl Future<Output = Option<T>>, instead: &str) -> quell::Result<Option<T>> {
+    let started = std::time::Instant::now();
+    match pollster::block_on(chooser) {
+        None if started.elapsed().as_millis() < 400 => Err(quell::Error::Input(format!(
+            "No file chooser opened. On Linux, install xdg-desktop-portal or zenity, or {instead}."
+        ))),
+        picked => Ok(picked),
+    }
+}
+
 /// Shows the open dialog, if there is one.
 pub fn dialog(ui: &Ui, desk: &mut Desk, results: &Results) {
     let Some(dialog) = desk.dialog.take() else { return };
@@ -81,7 +92,7 @@ pub fn dialog(ui: &Ui, desk: &mut Desk, results: &Results) {
 
 fn unsaved(ui: &mut Ui, desk: &mut Desk, change: Change) -> Option<Dialog> {
     ui.heading("Save your painting?");
-    ui.label("The maps that you painted are not saved.");
+    ui.label("The maps and features that you made are not saved.");
     let mut discard = false;
     match buttons(ui, "Save it…", true, |ui| discard = ui.button("Discard it").clicked()) {
         Answer::Accept => Some(Dialog::save(desk, Mode::Region, Some(change))),

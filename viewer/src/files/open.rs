@@ -164,7 +164,7 @@ pub fn browse(desk: &mut Desk) {
         .add_filter("All files", &["*"])
         .pick_files();
     desk.tasks.start("Choosing a file", move || {
-        let picked = pollster::block_on(picked);
+        let picked = super::chosen(picked, "drop the file on the window")?;
         let paths = picked.into_iter().flatten().map(|file| file.path().into()).collect();
         Ok(move |desk: &mut Desk| open(desk, paths))
     });

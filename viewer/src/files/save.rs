@@ -102,7 +102,7 @@ impl Saving {
             if self.export.is_some() { "import.json".into() } else { format!("{}.json", self.mode.name()) };
         let replaces = folder.join(&marker).exists();
         if replaces {
-            ui.colored_label(theme::ACCENT, format!("This folder already holds a {marker}."));
+            ui.colored_label(theme::ACCENT, format!("This folder already holds {marker}."));
         }
         if made.is_none() {
             theme::hint(ui, &format!("There is no finished {} yet.", self.mode.name()));
@@ -229,7 +229,7 @@ fn any_shape(ui: &mut Ui, options: &mut Options) {
 fn browse(desk: &mut Desk) {
     let picked = rfd::AsyncFileDialog::new().set_can_create_directories(true).pick_folder();
     desk.tasks.start("Choosing a folder", move || {
-        let picked = pollster::block_on(picked);
+        let picked = super::chosen(picked, "type the folder's name")?;
         Ok(move |desk: &mut Desk| {
             if let (Some(Dialog::Save(saving)), Some(folder)) = (&mut desk.dialog, picked) {
                 saving.folder = folder.path().display().to_string();

@@ -123,7 +123,7 @@ impl Brush {
     }
 }
 
-fn ring(picture: &Picture, numbers: &Numbers, centre: Vec3, radius_m: f32) {
+pub fn ring(picture: &Picture, numbers: &Numbers, centre: Vec3, radius_m: f32) {
     let round = (0..=64).map(|step| {
         let at = centre.xz() + Vec2::from_angle(step as f32 / 64.0 * std::f32::consts::TAU) * radius_m;
         lifted(at, numbers.height_m(at).max(numbers.block.low_m))

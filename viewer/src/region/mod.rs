@@ -2,6 +2,7 @@
 
 mod brush;
 mod close_up;
+mod drawing;
 mod fields;
 mod frame;
 mod kernels;
@@ -11,6 +12,7 @@ mod panel;
 mod playhead;
 mod plots;
 mod runner;
+mod sheet;
 mod stroke;
 mod views;
 mod windows;
@@ -24,10 +26,12 @@ use quell::pipeline::Backend;
 use self::{
     brush::Brush,
     close_up::CloseUps,
+    drawing::Drawing,
     kernels::Kernels,
     playhead::Playhead,
     plots::Plots,
     runner::{Outcome, Runner},
+    sheet::Sheet,
 };
 pub use self::{
     frame::Numbers,
@@ -58,6 +62,8 @@ pub struct RegionMode {
     pinned: Option<Frame>,
     show_pinned: bool,
     brush: Brush,
+    drawing: Drawing,
+    sheet: Option<Sheet>,
     /// What the Fields view shows, once the user has chosen.
     field: Option<Field>,
     show_plots: bool,
@@ -86,11 +92,13 @@ impl RegionMode {
             pinned: None,
             show_pinned: false,
             brush: Brush::default(),
+            drawing: Drawing::new(&desk.context),
+            sheet: None,
             field: None,
             show_plots: args.plots,
             plots: None,
             river: None,
-            show_board: !args.no_board,
+            show_board: args.board && !args.no_board,
             board_strokes: None,
             viewport: Viewport::new(0.68, 6.0),
             walker: None,
@@ -126,6 +134,8 @@ impl RegionMode {
         self.runs.busy()
             || self.close_ups.busy()
             || self.kernels.busy()
+            || self.drawing.busy()
+            || self.sheet.as_ref().is_some_and(Sheet::busy)
             || self.brush.stroke.is_some()
             || self.playhead.playing
     }
@@ -184,6 +194,8 @@ impl RegionMode {
             self.brush.released |= !ui.input(|input| input.pointer.primary_down());
         }
         self.end_stroke(desk);
+        let land = self.current(desk).cloned();
+        self.drawing.keep_up(desk, land.as_ref());
         if !needed {
             return;
         }

@@ -4,10 +4,10 @@ use egui::{Button, DragValue, Key, Label, Rangef, Slider, Ui};
 use quell::pipeline::Backend;
 use quell::settings::{Kind, Value};
 
-use super::{Frame, RegionMode};
+use super::{Frame, RegionMode, Sheet};
 use crate::View;
 use crate::app::Desk;
-use crate::ui::{eras, pressed, theme};
+use crate::ui::{eras, plain, pressed, theme};
 
 impl RegionMode {
     /// Play, pause, step, restart and scrub.
@@ -57,23 +57,31 @@ impl RegionMode {
             self.field = theme::row(ui, "Field", |ui, label| theme::picker(ui, &label, &shown, choices))
                 .or(self.field);
         }
+        self.sheet = Sheet::buttons(ui, desk).or(self.sheet.take());
+        plain::sliders(ui, &mut desk.document);
         desk.detail_slider(ui);
         theme::row(ui, "Show", |ui, _| ui.checkbox(&mut self.show_board, "The board"));
         if let Some(cause) = no_board.filter(|_| self.show_board) {
             theme::hint(ui, &format!("There is no board, as {cause}"));
         }
+        let land = self.current(desk).cloned();
+        theme::section(ui, "Draw", true, |ui| {
+            self.drawing.panel(ui, desk, land.as_ref(), self.runs.latest.as_ref())
+        });
+        self.brush.tool.take_if(|_| self.drawing.tool.is_some());
+        theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
         if desk.document.request().inputs.heights.is_some()
             && theme::row(ui, "Ground", |ui, _| {
-                ui.button("Generate it again").on_hover_text("Drops the imported heights").clicked()
+                ui.button("Generate it again").on_hover_text("Drops the imported or locked heights").clicked()
             })
         {
             desk.document.edit_project(|project| {
                 let inputs = project.inputs_mut();
                 (inputs.heights, inputs.origin) = (None, None);
+                project.request.settings.weather.locked = false;
                 project.place = None;
             });
         }
-        theme::section(ui, "Paint", true, |ui| self.brush.panel(ui, &mut desk.document));
         theme::section(ui, "Back end", true, |ui| self.backends(ui, desk));
         theme::section(ui, "Compare", false, |ui| self.comparison(ui, desk));
     }

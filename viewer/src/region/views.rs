@@ -20,6 +20,8 @@ use crate::ui::viewport::Pointer;
 impl RegionMode {
     pub fn view(&mut self, ui: &mut Ui, desk: &mut Desk, laid: Option<&Shared<Laid>>) {
         self.brush.shortcuts(ui);
+        self.drawing.tool.take_if(|_| self.brush.tool.is_some());
+        self.sheet = self.sheet.take().and_then(|sheet| sheet.show(ui, desk));
         if desk.view == View::Compare && self.pinned.is_none() {
             self.pin();
         }
@@ -52,9 +54,10 @@ impl RegionMode {
                 .filter(|_| !coarse_m.is_nan())
                 .unwrap_or(coarse_m)
         };
-        // Detail waits while a slider is dragged, and leaves the cores to the preview.
-        let waits =
-            ui.input(|input| input.pointer.any_down()) && !self.pointer_over && desk.view == View::Region;
+        // Detail waits while a slider or a feature is dragged, and leaves the cores to the preview.
+        let waits = ui.input(|input| input.pointer.any_down())
+            && (!self.pointer_over || self.drawing.tool.is_some())
+            && desk.view == View::Region;
         let mut scene = Scene { tint, rivers, ..Scene::new(ground, &cover) };
         let add_detail = |close_ups: &mut CloseUps, desk: &mut Desk| {
             let finest = desk.detail();
@@ -96,7 +99,9 @@ impl RegionMode {
         }
 
         let pointer = match () {
-            _ if self.brush.tool.is_some() && !self.show_pinned => Pointer::Paints,
+            _ if (self.brush.tool.is_some() || self.drawing.tool.is_some()) && !self.show_pinned => {
+                Pointer::Paints
+            }
             _ if self.show_plots || desk.view == View::Windows => Pointer::Picks,
             _ => Pointer::Focuses,
         };
@@ -104,7 +109,9 @@ impl RegionMode {
         add_detail(&mut self.close_ups, desk);
         self.pointer_over = picture.response.hovered() || picture.response.dragged();
         let mut figures = picture.hovered.map(|place| self.read_out(desk.view, &frame, &numbers, place));
-        if pointer == Pointer::Paints {
+        if pointer == Pointer::Paints && self.drawing.tool.is_some() {
+            self.drawing.follow(ui, desk, &picture, &numbers);
+        } else if pointer == Pointer::Paints {
             self.brush.follow(ui, &picture, &numbers);
         } else if let Some(laid) = laid.filter(|_| desk.view == View::Windows) {
             figures = windows::show(&picture, desk, laid, &numbers).or(figures);

@@ -128,10 +128,15 @@ fn list(ui: &mut Ui, knob: &Knob, items: &mut Vec<f64>) {
 fn slider(ui: &mut Ui, knob: &Knob, mut value: f64, default: f64, label: &egui::Response, help: &str) -> f64 {
     let whole = knob.kind == Kind::Whole;
     let usual = if default > 0.0 { default } else { knob.max / 100.0 };
-    let slider = Slider::new(&mut value, knob.min..=knob.max)
+    // The slider of a rate spans a tenth to ten times its usual value. The number beside it takes any.
+    let is_rate = !whole && default > 0.0 && knob.min >= 0.0 && knob.max >= 20.0 * default;
+    let range = if is_rate { knob.min.max(0.1 * default)..=10.0 * default } else { knob.min..=knob.max };
+    let slider = Slider::new(&mut value, range)
         .clamping(egui::SliderClamping::Edits)
         .logarithmic(
-            knob.min >= 0.0 && knob.max >= 20.0 * usual && knob.max != 100.0 * usual || knob.max > 500.0,
+            is_rate
+                || knob.min >= 0.0 && knob.max >= 20.0 * usual && knob.max != 100.0 * usual
+                || knob.max > 500.0,
         )
         .smallest_positive(if whole { 1.0 } else { usual / 30.0 })
         .show_value(false);

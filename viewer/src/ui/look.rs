@@ -2,37 +2,43 @@
 
 use egui::{Slider, Ui};
 use glam::Vec3;
+use quell::settings;
 
 use super::theme;
 use crate::camera;
+use crate::document::Document;
 use crate::render::{Block, Scale};
 
 #[derive(Clone, Debug)]
 pub struct Look {
-    /// Whether the ground is coloured by its height, from 0 to 120 m, in place of its cover.
-    is_false_colour: bool,
-    sun_bearing_deg: f32,
-    sun_elevation_deg: f32,
-    /// Multiplies heights. With none, low ground is raised until it can be read.
-    exaggeration: Option<f32>,
+    /// As the panel has them, and as the document last had them.
+    knobs: settings::Look,
+    agreed: settings::Look,
     suited_exaggeration: f32,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        Self {
-            is_false_colour: false,
-            sun_bearing_deg: 250.0,
-            sun_elevation_deg: 30.0,
-            exaggeration: None,
-            suited_exaggeration: 1.0,
-        }
+        Self { knobs: settings::Look::default(), agreed: settings::Look::default(), suited_exaggeration: 1.0 }
     }
 }
 
 impl Look {
+    /// Takes the document's knobs if those have changed, and otherwise, if `writes`, gives it the panel's.
+    pub fn agree_with(&mut self, document: &mut Document, writes: bool) {
+        if document.request().settings.look != self.agreed {
+            self.knobs = document.request().settings.look.clone();
+        } else if writes && self.knobs != self.agreed {
+            document.edit_request(|request| request.settings.look = self.knobs.clone());
+        }
+        self.agreed = document.request().settings.look.clone();
+    }
+
     pub fn sun(&self) -> Vec3 {
-        camera::direction(self.sun_bearing_deg.to_radians(), self.sun_elevation_deg.to_radians())
+        camera::direction(
+            self.knobs.sun_bearing_deg.to_radians() as f32,
+            self.knobs.sun_elevation_deg.to_radians() as f32,
+        )
     }
 
     /// Finds the exaggeration, up to `most`, that suits a block.
@@ -42,22 +48,30 @@ impl Look {
     }
 
     pub fn exaggeration(&self) -> f32 {
-        self.exaggeration.unwrap_or(self.suited_exaggeration)
+        if self.knobs.exaggeration > 0.0 {
+            (self.knobs.exaggeration as f32).max(1.0)
+        } else {
+            self.suited_exaggeration
+        }
     }
 
     /// The false-colour scale, if it is chosen.
     pub fn false_colour(&self) -> Option<Scale> {
-        self.is_false_colour.then(|| Scale::new(colorous::TURBO, [0.06, 1.0], [0.0, 120.0]))
+        self.knobs.false_colour.then(|| Scale::new(colorous::TURBO, [0.06, 1.0], [0.0, 120.0]))
     }
 
     pub fn panel(&mut self, ui: &mut Ui) {
         theme::section(ui, "Look", false, |ui| {
-            theme::row(ui, "Colours", |ui, _| ui.checkbox(&mut self.is_false_colour, "False colour"));
-            theme::slider(ui, "Sun bearing", Slider::new(&mut self.sun_bearing_deg, 0.0..=360.0).suffix("°"));
+            theme::row(ui, "Colours", |ui, _| ui.checkbox(&mut self.knobs.false_colour, "False colour"));
+            theme::slider(
+                ui,
+                "Sun bearing",
+                Slider::new(&mut self.knobs.sun_bearing_deg, 0.0..=360.0).suffix("°"),
+            );
             theme::slider(
                 ui,
                 "Sun elevation",
-                Slider::new(&mut self.sun_elevation_deg, 4.0..=85.0).suffix("°"),
+                Slider::new(&mut self.knobs.sun_elevation_deg, 4.0..=85.0).suffix("°"),
             );
             let mut exaggeration = self.exaggeration();
             if theme::slider(
@@ -65,10 +79,10 @@ impl Look {
                 "Exaggeration",
                 Slider::new(&mut exaggeration, 1.0..=20.0).logarithmic(true).suffix("×"),
             ) {
-                self.exaggeration = Some(exaggeration);
+                self.knobs.exaggeration = exaggeration.into();
             }
-            if self.exaggeration.is_some() && ui.button("Suit exaggeration to the land").clicked() {
-                self.exaggeration = None;
+            if self.knobs.exaggeration > 0.0 && ui.button("Suit exaggeration to the land").clicked() {
+                self.knobs.exaggeration = 0.0;
             }
         });
     }

@@ -8,6 +8,7 @@ pub mod knobs;
 pub mod legend;
 pub mod look;
 pub mod picture;
+pub mod plain;
 pub mod theme;
 pub mod viewport;
 

@@ -17,6 +17,7 @@ pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));
+        style.spacing.slider_width = 150.0;
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(7.0, 3.0);
         style.spacing.interact_size.y = 21.0;

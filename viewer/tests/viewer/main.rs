@@ -3,6 +3,7 @@
 //! Xvfb and xdotool.
 
 mod board;
+mod drawing;
 mod faults;
 mod files;
 mod panel;
@@ -25,6 +26,8 @@ fn main() -> std::process::ExitCode {
     let no_adapter = optional && quell::erosion::gpu::adapters().is_empty();
     let no_display = no_adapter || !cfg!(target_os = "linux") || (optional && !window::has_tools());
     let drawing = trials![
+        drawing::features_are_drawn_dragged_undone_and_saved,
+        drawing::a_variation_is_picked_and_plain_sliders_scale_the_land,
         panel::sliders_reset_undo_and_redo,
         panel::an_era_is_dragged_on_the_time_bar,
         panel::an_edit_redoes_only_what_depends_on_it,

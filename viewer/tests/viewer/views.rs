@@ -35,7 +35,7 @@ pub fn each_region_view_draws_its_data() {
     session.click("Next");
     assert!(session.shows("seed 0 to 1"));
     let views: [Expected; 8] = [
-        ("Land", "Cell", "Height", |r, g, b| b > r + 50 && b > g + 20 && b > 120, 0.001),
+        ("Land", "Cell", "Height", |r, g, b| g > r + 5 && g > b + 25, 0.1),
         ("Height", "Height (m)", "Cell", |r, g, b| r > 200 && g > 180 && b > 160, 0.005),
         ("Area", "Drainage area (ha)", " ha", |r, _, b| r < 60 && b > 130, 0.002),
         ("Slope", "Slope (degrees)", "°", |r, g, b| r > 150 && g < 90 && b > 80, 0.03),
@@ -73,7 +73,9 @@ pub fn the_land_has_the_colours_of_its_export() {
     export(subject, &Options::new(Target::Geotiff), &mut |_| unreachable!(), Output::new(folder.path()))
         .unwrap();
     let picture = session.picture();
-    let on_block = share(&picture, |r, g, b| r + g + b > 420 && (r - b).abs() < 45);
+    // Pale rock is darker than snow in the sun, and less blue than snow in the shade.
+    let is_snow = |r, g, b| r + g + b > 600 || (r + g + b > 420 && b > r + 12);
+    let on_block = share(&picture, is_snow);
     let snow = Heightmap::read(&folder.path().join("weight_snow.tif"), &Hints::default()).unwrap().heights;
     let exported = snow.cells().iter().sum::<f64>() / 255.0 / 96.0 / 96.0;
     assert!(
@@ -82,7 +84,7 @@ pub fn the_land_has_the_colours_of_its_export() {
     );
     session.app_mut().set_knob("cover.snowline_m", 5000.0).unwrap();
     session.settle();
-    assert!(share(&session.picture(), |r, g, b| r + g + b > 420 && (r - b).abs() < 45) < 0.5 * on_block);
+    assert!(share(&session.picture(), is_snow) < 0.5 * on_block);
 }
 
 pub fn detail_is_made_round_the_camera_and_can_be_walked_on() {
@@ -112,6 +114,7 @@ pub fn false_colour_is_of_absolute_height() {
     let warm = |session: &mut Session| share(&session.picture(), |r, g, b| r > g + 60 && r > b + 120);
     ["Erosion knobs", "Paint", "Back end", "Look"].into_iter().for_each(|section| session.click(section));
     session.click("False colour");
+    assert!(session.app().request().settings.look.false_colour, "the project holds the look");
     assert!(session.shows("Height (m)") && warm(&mut session) == 0.0);
     session.app_mut().set_knob("erosion.uplift_m", 3.0).unwrap();
     session.settle();

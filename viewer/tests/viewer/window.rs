@@ -96,8 +96,10 @@ impl Window {
 pub fn the_real_window_orbits_follows_a_slider_and_rests() {
     let flags = ["--size", "60x50", "--set", "erosion.passes=20"];
     let session = Session::new(&flags);
-    let (slider, middle) =
-        (session.control(Role::Slider, "Infill").rect().center(), session.rect("Picture").center());
+    let (slider, middle) = (
+        session.control(Role::Slider, "Land height").rect().center() + egui::vec2(30.0, 0.0),
+        session.rect("Picture").center(),
+    );
     let window = Window::open(&flags);
     let mouse = |script: String| {
         window.xdotool(&script);
