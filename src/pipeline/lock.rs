@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Request;
 use crate::erosion::sketch::Feature;
-use crate::erosion::{Inputs, Region};
+use crate::erosion::{FILM, Inputs, Region};
 use crate::settings::{Depressions, Edges, FOR_IMPORTS};
-use crate::{Result, Settings};
+use crate::{Raster, Result, Settings};
 
 /// Under a lock, erosion keeps the shapes that are wider than this share of the region's side.
 const KEPT_SHARE: f64 = 0.19;
@@ -25,7 +25,7 @@ impl Request {
 
     /// Makes this request's region its starting ground, with `weather.locked` on. Features that are added then change no bit
     /// of the heights away from them. The knobs of erosion become weathering's, and the features and maps that made the
-    /// region are dropped, but for rain, protection and outlets.
+    /// region are dropped, but for rain and protection.
     pub fn lock(&mut self, region: &Region) -> Result<()> {
         let (old, weathering) =
             (self.settings.at_pass(self.settings.erosion.passes), Settings::preset(FOR_IMPORTS)?);
@@ -41,14 +41,18 @@ impl Request {
         settings.weather.keep_m = (KEPT_SHARE * width.max(height) as f64 * region.cell_m).round().min(1e6);
         settings.weather.locked = true;
 
-        // Still water that has no bed, such as a drawn lake that no river leaves, stands only on outlets.
-        let ponds = region.water_depths().map(|depths| {
-            let is_pond =
-                |cell| depths[cell] == crate::erosion::FILM && region.receiver(cell.0, cell.1).is_none();
-            crate::Raster::from_fn(width, height, |x, y| is_pond((x, y)))
-        });
-        let Inputs { rain, protection, outlets, .. } = Inputs::clone(&self.inputs);
-        let outlets = ponds.filter(|ponds| ponds.cells().contains(&true)).or(outlets);
+        let (depths, sea_m) = (region.water_depths(), region.sea_level_m());
+        let outlets = Some(Raster::from_fn(width, height, |x, y| {
+            let depth = depths.as_ref().map_or(0, |depths| depths[(x, y)]);
+            if x == 0 || y == 0 || x == width - 1 || y == height - 1 {
+                // A lake that the border cuts would drain through an outlet in its bed.
+                depth <= FILM || sea_m.is_some_and(|sea_m| region.height_m(x, y) <= sea_m)
+            } else {
+                // Still water that has no bed, such as a drawn lake that no river leaves, stands only on outlets.
+                depth == FILM && region.receiver(x, y).is_none()
+            }
+        }));
+        let Inputs { rain, protection, .. } = Inputs::clone(&self.inputs);
         self.inputs = Arc::new(Inputs {
             heights: Some(region.heights.clone()),
             rain,

@@ -226,6 +226,7 @@ impl Inputs {
             );
         }
 
+        let keeps_outlets = settings.weather.locked && self.outlets.is_some();
         let mut settings = settings.clone();
         (settings.weather.locked, settings.region.edges) = (false, Edges::Level);
         self.turn_on_water(&mut settings);
@@ -234,7 +235,8 @@ impl Inputs {
         let (width, height) = ground.size();
         let outlets = Raster::from_fn(width, height, |x, y| {
             let is_given = self.outlets.as_ref().or(sea.as_ref()).is_some_and(|outlets| outlets[(x, y)]);
-            is_given || canvas.ponds[(x, y)] || x == 0 || y == 0 || x == width - 1 || y == height - 1
+            let is_border = x == 0 || y == 0 || x == width - 1 || y == height - 1;
+            is_given || canvas.ponds[(x, y)] || (is_border && !keeps_outlets)
         });
         let (heights, protection, outlets) = (Some(heights), Some(protection), Some(outlets));
         let inputs =
