@@ -32,16 +32,16 @@ impl Request {
         let settings = &mut self.settings;
         settings.take_region_knobs(&weathering);
         (settings.water, settings.rain) = (old.water, old.rain);
-        settings.water.sea = region.sea_level_m().is_some();
         (settings.water.depressions, settings.water.evaporation) = (Depressions::Lakes, 0.0);
         let (knobs, (width, height)) = (&mut settings.region, region.heights.size());
         (knobs.width, knobs.height, knobs.cell_m, knobs.edges) =
             (width as u32, height as u32, region.cell_m, Edges::Level);
-        knobs.sea_level_m = region.sea_level_m().unwrap_or(old.region.sea_level_m);
+        knobs.sea_level_m = old.region.sea_level_m;
         settings.weather.keep_m = (KEPT_SHARE * width.max(height) as f64 * region.cell_m).round().min(1e6);
         settings.weather.locked = true;
 
-        let (depths, sea_m) = (region.water_depths(), region.sea_level_m());
+        let (depths, sea_m) =
+            (region.water_depths(), settings.water.sea.then_some(settings.region.sea_level_m));
         let outlets = Some(Raster::from_fn(width, height, |x, y| {
             let depth = depths.as_ref().map_or(0, |depths| depths[(x, y)]);
             if x == 0 || y == 0 || x == width - 1 || y == height - 1 {

@@ -150,15 +150,17 @@ fn protected_ground_is_untouched_by_a_feature_and_stands_on_no_step() {
 }
 
 #[test]
-fn a_lock_keeps_the_lakes_that_the_border_cuts() {
-    let (desk, flags) = (desk(), "--preset highlands --seed 1");
+fn a_lock_keeps_the_sea_and_the_lakes_that_the_border_cuts() {
+    let desk = desk();
     desk.write("none.geojson", r#"{"type": "FeatureCollection", "features": []}"#);
-    let (_, before) = eroded(&desk, flags);
-    let (_, after) = eroded(&desk, &format!("{flags} --features none.geojson"));
-    assert!(after.heights == before.heights);
-    let [before, after] =
-        [before, after].map(|region| region.water_depths().unwrap().map(|&depth| depth > 0));
-    let wet = before.cells().iter().filter(|&&is_wet| is_wet).count();
-    let changed = before.cells().iter().zip(after.cells()).filter(|(then, now)| then != now).count();
-    assert!(before.row(0).contains(&true) && changed < wet / 20, "{changed} of {wet}");
+    for flags in ["--preset highlands --seed 1", "--preset island --size 128", "--preset fjords --size 192"] {
+        let (_, before) = eroded(&desk, flags);
+        let (_, after) = eroded(&desk, &format!("{flags} --features none.geojson"));
+        assert!(after.heights == before.heights, "{flags}");
+        let [before, after] =
+            [before, after].map(|region| region.water_depths().unwrap().map(|&depth| depth > 0));
+        let wet = before.cells().iter().filter(|&&is_wet| is_wet).count();
+        let changed = before.cells().iter().zip(after.cells()).filter(|(then, now)| then != now).count();
+        assert!(changed < wet / 20, "{flags}: {changed} of {wet}");
+    }
 }
