@@ -125,7 +125,6 @@ impl Job<'_> {
             ("water", "evaporation" | "least_lake_depth_m") => no_lakes,
             ("water", "least_lake_cells") => no_lakes.filter(|_| !water.sea),
             ("weather", "strength" | "locked") => no_passes,
-
             ("weather", "keep_m") => no_passes.or(when(!weathers, "weather.strength is 0")),
             _ => None,
         }

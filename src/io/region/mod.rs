@@ -84,6 +84,7 @@ impl Project {
         };
         let (mut rasters, checksum): (Listing, _) =
             rayon::join(|| layers.par_iter().map(listing).collect(), || region.map(Region::checksum));
+        // A new binding lets the output borrow this function's locals.
         let mut output = output;
         if !inputs.features.is_empty() {
             inputs.features.iter().try_for_each(Feature::check)?;
